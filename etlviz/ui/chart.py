@@ -1,0 +1,15 @@
+"""Charts that update in place. `st.plotly_chart` remounts on new data, so it blanks and loses the zoom."""
+
+from collections.abc import Callable
+from typing import Any
+
+from etlviz.charts.style import to_json
+from etlviz.ui import components, state
+
+
+def show_chart(
+    figure: Any, *, key: str, height: int = 320, on_click: Callable[[dict[str, Any]], None] | None = None
+) -> None:
+    """Show a dict or `graph_objects` figure. `on_click` gets the clicked point's "x", "y" and "curve" number."""
+    data = {"figure": to_json(figure), "height": height, "clickable": bool(on_click), "chain": state.current().opened}
+    components.mount("chart", key=key, data=data, on_event=on_click)

@@ -1,0 +1,50 @@
+"""Showing text that users wrote. Streamlit reads labels as Markdown, and a link may come from a stranger."""
+
+import re
+from collections.abc import Iterable
+from html import escape
+from typing import TYPE_CHECKING, Literal
+
+import streamlit as st
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Kind = Literal["body", "note", "heading", "good", "warning", "error"]
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Addresses, :emoji: and arrows are recognised after backslashes are removed, so an invisible joiner breaks them up.
+_RECOGNISED_LATE = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE)
+_WORD_JOINER = "\u2060"
+
+
+def plain(text: str) -> str:
+    """Markdown that shows exactly `text`, on one line."""
+    return _PUNCTUATION.sub(r"\\\g<0>", _RECOGNISED_LATE.sub(_WORD_JOINER, " ".join(text.split())))
+
+
+def say(text: str, kind: Kind = "body") -> None:
+    tag = "h3" if kind == "heading" else "p"
+    role = ' role="alert"' if kind == "error" else ""
+    st.html(f'<{tag} class="etl-text etl-{kind}"{role}>{escape(text)}</{tag}>')
+
+
+def figures_html(items: Iterable[tuple[str, str, str]]) -> str:
+    cells = (
+        f"<div><dt>{escape(label)}</dt><dd>{escape(value)}</dd><dd class='etl-aside'>{escape(note)}</dd></div>"
+        for label, value, note in items
+    )
+    return f'<dl class="etl-figures">{"".join(cells)}</dl>'
+
+
+def figures(items: Iterable[tuple[str, str, str]]) -> None:
+    """A row of headline figures, each a label, a value and a note."""
+    st.html(figures_html(items))
+
+
+def table(frame: "pd.DataFrame") -> None:
+    """A small table without its index. Format numbers first: cells are shown as they print."""
+    head = "".join(f"<th scope='col'>{escape(str(column))}</th>" for column in frame.columns)
+    rows = ("".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in frame.itertuples(index=False))
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    st.html(f'<div class="etl-table" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>')
