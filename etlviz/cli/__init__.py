@@ -1,0 +1,17 @@
+"""The `etlviz` command. Each command has a module, which imports the heavy packages only when it runs."""
+
+import sys
+
+import typer
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def main() -> None:
+    from etlviz.scenario import InputError
+
+    try:
+        app()
+    except InputError as error:
+        print(f"etlviz: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,110 @@
+"""What an engine reports of one replication.
+
+Each group of figures is written once and used twice: in an `Outcome` it holds plain numbers (arrays in the order of
+the scenario's pools, phases, pipelines or limits), and in a `Result` estimates. NaN means that there is no figure.
+Rates, means, peaks and shares cover the time after the warm-up; counts cover the whole run.
+"""
+
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from etlviz.engine.estimate import Array
+
+T = TypeVar("T")
+
+# Eight bins to each doubling, from a nanosecond to centuries.
+LATENCY_EDGES = (2.0 ** np.arange(63)[:, None] * (1 + np.arange(8) / 8)).ravel() * 1e-9
+SHARES = frozenset({"busy", "blocked", "idle", "load", "uptime", "fresh_share", "late_share", "missing_share"})
+
+
+@dataclass(frozen=True)
+class Totals(Generic[T]):
+    throughput: T  # records/s entering targets
+    finish_time: T
+    end_time: T  # the finish, the stall of a run with no duration, or the duration's end
+    thread_hours: T  # over the whole run, replicas included
+    late_share: T  # older than goal.freshness at a target, or still on their way and already older
+    missing_share: T  # of all that is loaded in the end, the part not there at goal.finish_by
+
+
+@dataclass(frozen=True)
+class Latency(Generic[T]):
+    mean: T
+    p50: T
+    p95: T
+    p99: T
+
+
+@dataclass(frozen=True)
+class PoolFigures(Generic[T]):
+    throughput: T  # a finite backlog enters at time 0; an unlimited source's records enter as they are taken
+    mean_queue: T
+    peak_queue: T
+    final_queue: T
+    age: T  # a target's mean latency
+    fresh_share: T  # of a target's records, those within goal.freshness
+    entered: T  # count, after matching
+    unmatched: T  # count
+    reference: T  # count
+
+
+@dataclass(frozen=True)
+class PhaseFigures(Generic[T]):
+    busy: T
+    blocked: T  # holding a finished record, or waiting for a shared limit
+    idle: T  # includes threads beyond the partitions; a pipeline that is down is off duty
+    throughput: T  # records/s that it finishes work on, before selectivity
+    busy_time: T  # thread-seconds of work over the whole run
+    handled: T  # count of records worked on
+
+
+@dataclass(frozen=True)
+class PipelineFigures(Generic[T]):
+    start_time: T  # when it took its first record
+    finish_time: T  # when its input had ended and it was empty
+    uptime: T  # the share of the run that it was neither failed nor in a planned outage
+    failures: T  # count of the times that its last running replica failed
+    exposed_time: T  # seconds up and with work: divided by failures, the observed MTBF
+    repair_time: T  # seconds with every replica failed: divided by failures, the observed MTTR
+    redone_time: T  # seconds spent on work that a restart had lost
+    redone_records: T  # count
+    recovery_points: T  # count written
+    recovery_points_used: T  # count of restarts that went back to one
+
+
+@dataclass(frozen=True)
+class LimitFigures(Generic[T]):
+    load: T  # the share of its rate or threads in use
+    used: T  # records/s for a rate, mean threads for threads
+
+
+@dataclass(frozen=True)
+class Counters:
+    """The run at rising `times`, from 0 to its end. Every other array is [time, pool or phase or limit]."""
+
+    times: Array
+    pool_queue: Array
+    pool_entered: Array  # cumulative, leaving out a backlog present at time 0
+    phase_queue: Array  # waiting in front of it: its queue places, or its backlog in the pool
+    phase_handled: Array  # cumulative
+    phase_busy: Array  # cumulative thread-seconds
+    phase_blocked: Array  # cumulative thread-seconds
+    phase_duty: Array  # cumulative thread-seconds
+    limit_used: Array  # cumulative records for a rate, thread-seconds for threads
+
+
+@dataclass(frozen=True)
+class Outcome:
+    totals: Totals[float]
+    latency: Latency[float]
+    latency_counts: Array  # records in each bin that starts at LATENCY_EDGES; all 0 when the engine cannot tell
+    pools: PoolFigures[Array]
+    phases: PhaseFigures[Array]
+    pipelines: PipelineFigures[Array]
+    limits: LimitFigures[Array]
+    counters: Counters
+    stalled: tuple[str, ...] = ()  # the pools involved, if part of the chain can no longer move
+    # An approximating engine's relative error for a figure, by "group.figure": "totals.throughput", "pools.peak_queue".
+    model_errors: dict[str, float] = field(default_factory=dict)

@@ -1,0 +1,122 @@
+"""The one result type, whichever engine ran."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from etlviz.engine.estimate import Array, Estimate
+from etlviz.engine.outcome import (
+    SHARES,
+    Latency,
+    LimitFigures,
+    Outcome,
+    PhaseFigures,
+    PipelineFigures,
+    PoolFigures,
+    Totals,
+)
+from etlviz.engine.timeline import Timeline, timeline
+from etlviz.scenario import Scenario
+
+EngineName = Literal["records", "flow"]
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Figures over replications. `outcome.py` says what each means."""
+
+    scenario: Scenario
+    engine: EngineName
+    outcomes: tuple[Outcome, ...]
+
+    @property
+    def replications(self) -> int:
+        return len(self.outcomes)
+
+    def merged(self, more: "Result") -> "Result":
+        """This result with further replications of the same scenario."""
+        return Result(self.scenario, self.engine, self.outcomes + more.outcomes)
+
+    @cached_property
+    def totals(self) -> Totals[Estimate]:
+        return self._figures("totals", [""])[""]
+
+    @property
+    def throughput(self) -> Estimate:
+        return self.totals.throughput
+
+    @property
+    def finish_time(self) -> Estimate | None:
+        """None unless every replication finished."""
+        finish = self.totals.finish_time
+        return None if np.isnan(finish.values).any() else finish
+
+    @cached_property
+    def latency(self) -> Latency[Estimate]:
+        return self._figures("latency", [""])[""]
+
+    @property
+    def latency_counts(self) -> Array:
+        """[replication, bin]: records in the bins that start at LATENCY_EDGES."""
+        return np.stack([outcome.latency_counts for outcome in self.outcomes])
+
+    @cached_property
+    def pools(self) -> dict[str, PoolFigures[Estimate]]:
+        return self._figures("pools", self.scenario.pools)
+
+    @cached_property
+    def phases(self) -> dict[str, PhaseFigures[Estimate]]:
+        return self._figures("phases", self.scenario.phases)
+
+    @cached_property
+    def pipelines(self) -> dict[str, PipelineFigures[Estimate]]:
+        return self._figures("pipelines", self.scenario.pipelines)
+
+    @cached_property
+    def limits(self) -> dict[str, LimitFigures[Estimate]]:
+        return self._figures("limits", self.scenario.limits)
+
+    @cached_property
+    def stalled(self) -> tuple[str, ...]:
+        """The pools involved in a stall in any replication."""
+        return tuple(dict.fromkeys(name for outcome in self.outcomes for name in outcome.stalled))
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return timeline([outcome.counters for outcome in self.outcomes])
+
+    def _figures(self, group: str, names: Iterable[str]) -> dict[str, Any]:
+        parts = [getattr(outcome, group) for outcome in self.outcomes]
+        columns = {}
+        for figure in (field.name for field in fields(parts[0])):
+            values = np.array([np.atleast_1d(getattr(part, figure)) for part in parts], dtype=float)
+            relative = max(outcome.model_errors.get(f"{group}.{figure}", 0.0) for outcome in self.outcomes)
+            errors = relative * np.nan_to_num(values).max(axis=0)
+            possible = (0.0, 1.0 if figure in SHARES else math.inf)
+            columns[figure] = [
+                Estimate(column, error, possible) for column, error in zip(values.T, errors, strict=True)
+            ]
+        kind = type(parts[0])
+        return {name: kind(**{figure: column[i] for figure, column in columns.items()}) for i, name in enumerate(names)}
+
+    def to_json(self) -> dict[str, Any]:
+        def plain(figures: Any) -> dict[str, Any]:
+            return {name: estimate.to_json() for name, estimate in vars(figures).items()}
+
+        return {
+            "engine": self.engine,
+            "replications": self.replications,
+            "warmup": self.scenario.warmup_time,
+            **plain(self.totals),
+            "finish_time": self.finish_time and self.finish_time.to_json(),
+            "stalled": list(self.stalled),
+            "latency": plain(self.latency),
+            **{
+                group: {name: plain(figures) for name, figures in getattr(self, group).items()}
+                for group in ("pools", "phases", "pipelines", "limits")
+            },
+        }

@@ -1,0 +1,94 @@
+"""Between scenarios and plain data, and from one scenario to a changed one."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from etlviz.scenario.errors import InputError, quoted
+from etlviz.scenario.fields import Part
+from etlviz.scenario.parts import Pipeline, Pool
+from etlviz.scenario.schema import Scenario
+
+Path = tuple[str, ...]
+_SHOWN_ONLY = {"__all__": {"position", "assumed"}}
+
+
+def _message(error: ValidationError) -> str:
+    first = error.errors(include_url=False, include_input=False)[0]
+    place = [str(step) for step in first["loc"] if step != "[key]"]
+    if first["type"] == "missing":
+        cause = f"{place.pop()} is missing"
+    elif first["type"] == "dict_type":
+        cause = "should be names, each followed by a colon and its settings"
+    else:
+        cause = str(first.get("ctx", {}).get("error", first["msg"]))
+    path = ".".join(step if step.isprintable() and len(step) <= 200 else quoted(step) for step in place)
+    return f"{path}: {cause}" if path else cause
+
+
+def parse(data: Any) -> Scenario:
+    """A scenario from plain data, with units as people type them."""
+    try:
+        return Scenario.model_validate(data)
+    except ValidationError as error:
+        raise InputError(_message(error)) from None
+
+
+def to_data(scenario: Scenario) -> dict[str, Any]:
+    """Plain data that parses to the same scenario. Defaults are left out, apart from the version and seed."""
+    data = scenario.model_dump(exclude_defaults=True)
+    heading = {key: data.pop(key) for key in ("name", "description") if key in data}
+    return {"version": scenario.version, **heading, "seed": scenario.seed, **data}
+
+
+def fingerprint(scenario: Scenario) -> str:
+    """Equal for scenarios that give the same figures: titles, notes, positions, marks and pins are left out."""
+    unused: dict[str, Any] = dict.fromkeys(("name", "description", "notes", "import_notes", "pinned"), True)
+    text = scenario.model_dump_json(
+        exclude_defaults=True, exclude=unused | {"pools": _SHOWN_ONLY, "pipelines": _SHOWN_ONLY}
+    )
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def phase_path(name: str, *keys: str) -> Path:
+    """The path to a phase named PIPELINE.PHASE, or to keys inside it."""
+    pipeline, _, kind = name.rpartition(".")
+    return ("pipelines", pipeline, kind, *keys)
+
+
+def value_at(scenario: Scenario, path: Path) -> Any:
+    """The value at a path, or None where the path leads nowhere."""
+    value: Any = scenario
+    for key in path:
+        if value is None:
+            break
+        value = getattr(value, value.field_name(key)) if isinstance(value, Part) else value.get(key)
+    return value
+
+
+def change(scenario: Scenario, values: Mapping[Path, Any], *, keep_assumed: bool = False) -> Scenario:
+    """A checked copy with these paths set. None removes a key; a value that is set is no longer assumed."""
+    data = dict(scenario)
+    for path, value in values.items():
+        node = data
+        for key in path[:-1]:
+            child = node.get(key)
+            node[key] = node = dict(child or {})  # parts off the path stay as they are, and are not checked again
+        key = {"from": "source", "to": "target"}.get(path[-1], path[-1]) if len(path) == 3 else path[-1]
+        if value is None:
+            node.pop(key, None)
+        else:
+            node[key] = value
+        if not keep_assumed and len(path) > 2 and isinstance(value_at(scenario, path[:2]), Pool | Pipeline):
+            _clear_marks(data[path[0]][path[1]], ".".join(path[2:]))
+    return parse(data)
+
+
+def _clear_marks(part: dict[str, Any], key: str) -> None:
+    def related(mark: str) -> bool:
+        return f"{mark}.".startswith(f"{key}.") or key.startswith(f"{mark}.")
+
+    if key != "assumed":
+        part["assumed"] = tuple(mark for mark in part.get("assumed", ()) if not related(mark))

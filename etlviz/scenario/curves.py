@@ -1,0 +1,74 @@
+"""Mean throughput against threads, and the noise around a mean time."""
+
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from etlviz.scenario import bounds
+from etlviz.scenario.errors import InputError
+from etlviz.scenario.fields import RATE, Choice, Pairs, Part, Points, Quantity, about
+
+FAMILY_KEYS = {
+    "exponential": ("t_max", "k"),
+    "rational": ("t_max", "k"),
+    "usl": ("rate", "contention", "coherence"),
+    "table": ("points",),
+}
+_THREADS = Quantity(0, bounds.THREADS, "threads")
+
+
+class Curve(Part):
+    family: Annotated[Literal["exponential", "rational", "usl", "table"], Choice(*FAMILY_KEYS)] = about(
+        "The shape of throughput against threads."
+    )
+    t_max: Annotated[float | None, RATE] = about("The throughput that no number of threads exceeds.", None)
+    k: Annotated[float | None, Quantity(1e-3, 1e6, "threads")] = about(
+        "Threads that reach 63% of t_max (exponential) or half of it (rational).", None
+    )
+    rate: Annotated[float | None, RATE] = about("The throughput of one thread.", None)
+    contention: Annotated[float | None, Quantity(0, 1)] = about("The share of the work done one at a time.", None)
+    coherence: Annotated[float | None, Quantity(0, 1)] = about(
+        "The cost of keeping threads in step. It makes throughput fall past a peak.", None
+    )
+    points: Annotated[Pairs | None, Points(_THREADS, Quantity(0, bounds.RATE, RATE.unit), "[[1, 90], [8, 500]]")] = (
+        about("Measured [threads, throughput] pairs, joined by straight lines and flat past the last.", None)
+    )
+
+    @model_validator(mode="after")
+    def _has_its_own_keys(self) -> Self:
+        wanted = FAMILY_KEYS[self.family]
+        for key, value in self:
+            if key != "family" and (value is None) == (key in wanted):
+                fault = "is missing" if value is None else "does not belong"
+                raise InputError(f"{key} {fault}: the {self.family} family takes {', '.join(wanted)}")
+        if self.points and (self.points[-1][0] == 0 or any((a == 0) != (rate == 0) for a, rate in self.points)):
+            raise InputError("points need a throughput above 0 at every thread count above 0, and none at 0 threads")
+        return self
+
+    def throughput(self, threads: Any) -> Any:
+        """T(a), for a number or an array of them."""
+        a = np.asarray(threads, dtype=float)
+        if self.points:
+            xs, ys = zip(*self.points, strict=True)
+            return np.interp(a, (0, *xs), (0, *ys))
+        values = [getattr(self, key) for key in FAMILY_KEYS[self.family]]
+        if self.family == "usl":
+            rate, contention, coherence = values
+            return rate * a / (1 + np.maximum(a - 1, 0) * (contention + coherence * a))
+        t_max, k = values
+        return -t_max * np.expm1(-a / k) if self.family == "exponential" else t_max * a / (k + a)
+
+
+class Noise(Part):
+    family: Annotated[Literal["lognormal", "gamma"], Choice("lognormal", "gamma")] = about(
+        "How times spread around their mean. Log-normal has the heavier tail.", "lognormal"
+    )
+    cv: Annotated[float | Pairs, Points(_THREADS, Quantity(0, 10), "[[1, 0.4], [32, 1.2]]", single=True)] = about(
+        "Standard deviation over mean; 0 is constant. May vary with threads, as [threads, cv] pairs.", 0.5
+    )
+
+    def cv_at(self, threads: float) -> float:
+        if isinstance(self.cv, tuple):
+            return float(np.interp(threads, *zip(*self.cv, strict=True)))
+        return self.cv

@@ -1,0 +1,182 @@
+"""The chain as a graph: what makes it invalid, and what is still missing before it can run."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+import networkx as nx
+
+from etlviz.scenario import bounds
+from etlviz.scenario.errors import InputError, nearest, quoted
+
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator
+
+    from etlviz.scenario.schema import Scenario
+
+_SHARE_ROUNDING = 0.0101  # three shares of 0.33 are meant as thirds
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """Each pool's pipelines, and the pools from upstream to downstream."""
+
+    inputs: dict[str, list[str]]
+    outputs: dict[str, list[str]]
+    order: list[str]
+
+
+def pool_graph(scenario: Scenario) -> nx.MultiDiGraph:
+    """Pools as nodes and pipelines as edges, keyed by name."""
+    graph = nx.MultiDiGraph()
+    graph.add_nodes_from(scenario.pools)
+    for name, line in scenario.pipelines.items():
+        graph.add_edge(line.source, line.target, name)
+    return graph
+
+
+def waiting_graph(scenario: Scenario) -> nx.DiGraph:
+    """What has to end before what, `after` included. Nodes are ("pool", name) and ("pipeline", name)."""
+    graph = nx.DiGraph()
+    graph.add_nodes_from(("pool", name) for name in scenario.pools)
+    for name, line in scenario.pipelines.items():
+        graph.add_edge(("pool", line.source), ("pipeline", name))
+        graph.add_edge(("pipeline", name), ("pool", line.target))
+        graph.add_edges_from((("pipeline", parent), ("pipeline", name)) for parent in line.after)
+    return graph
+
+
+def wiring(scenario: Scenario) -> Wiring:
+    inputs: dict[str, list[str]] = {name: [] for name in scenario.pools}
+    outputs: dict[str, list[str]] = {name: [] for name in scenario.pools}
+    for name, line in scenario.pipelines.items():
+        outputs[line.source].append(name)
+        inputs[line.target].append(name)
+    order = [name for kind, name in nx.topological_sort(waiting_graph(scenario)) if kind == "pool"]
+    return Wiring(inputs, outputs, order)
+
+
+def endless_pipelines(scenario: Scenario, wires: Wiring | None = None) -> set[str]:
+    """The pipelines whose input never ends."""
+    wires = wires or wiring(scenario)
+    endless: set[str] = set()
+    for name in wires.order:
+        pool = scenario.pools[name]
+        feeding = [line in endless for line in wires.inputs[name] if pool.merge != "lookup" or line == pool.main]
+        if pool.endless or (feeding and (all(feeding) if pool.merge == "join" else any(feeding))):
+            endless.update(wires.outputs[name])
+    return endless
+
+
+def _require(name: str, known: Collection[str], place: str, kind: str) -> None:
+    if name not in known:
+        raise InputError(f"{place}: there is no {kind} {quoted(name)}.{nearest(name, known)}")
+
+
+def check_references(scenario: Scenario) -> None:
+    """Refuse names that point nowhere, and cycles. No drawing, however unfinished, has either."""
+    for name, line in scenario.pipelines.items():
+        _require(line.source, scenario.pools, f"pipelines.{name}.from", "pool")
+        _require(line.target, scenario.pools, f"pipelines.{name}.to", "pool")
+        for parent in line.after:
+            _require(parent, scenario.pipelines, f"pipelines.{name}.after", "pipeline")
+    for name, pool in scenario.pools.items():
+        if pool.main is not None:
+            _require(pool.main, scenario.pipelines, f"pools.{name}.main", "pipeline")
+    phases = scenario.phases if scenario.limits else {}
+    for name, limit in scenario.limits.items():
+        if name in phases:
+            raise InputError(f"limits.{name}: a limit cannot have the name of a phase")
+        for member in limit.phases:
+            _require(member, phases, f"limits.{name}.phases", "phase")
+    graph = waiting_graph(scenario)
+    if not nx.is_directed_acyclic_graph(graph):
+        knot = next(part for part in nx.strongly_connected_components(graph) if len(part) > 1 or _loops(graph, part))
+        cycle = [start for start, _ in nx.find_cycle(graph.subgraph(knot), min(knot))]
+        path = " → ".join(f"{kind} {quoted(name)}" for kind, name in [*cycle[:12], cycle[0]])
+        raise InputError(f"pipelines: {path} is a cycle, and records must flow one way")
+
+
+def _loops(graph: nx.DiGraph, part: set[tuple[str, str]]) -> bool:
+    return any(graph.has_edge(node, node) for node in part)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something that keeps a drawing from running, and the part to mark."""
+
+    kind: Literal["scenario", "pool", "pipeline"]
+    name: str
+    message: str
+
+    def __str__(self) -> str:
+        return self.message if self.kind == "scenario" else f"{self.kind}s.{self.name}: {self.message}"
+
+
+def _pool_faults(scenario: Scenario, name: str, inputs: list[str], outputs: list[str]) -> Iterator[str]:
+    pool = scenario.pools[name]
+    if not inputs and not outputs:
+        yield "no pipeline reads or loads it"
+    elif not inputs and not pool.is_source:
+        yield "nothing arrives here: give it a rate or records, or a pipeline that loads it"
+    elif pool.is_source and not outputs:
+        yield "a target takes no rate or records of its own"
+    elif pool.is_source and inputs and (pool.merge != "union" or pool.records == "unlimited"):
+        yield "a pool that joins, looks up or is unlimited cannot be both a source and loaded by pipelines"
+    if pool.capacity is not None and (pool.is_source or not outputs):
+        yield f"a {'source' if pool.is_source else 'target'} takes no capacity"
+    if pool.merge == "lookup" and pool.main not in inputs:
+        yield "a lookup needs main: the incoming pipeline whose records go on"
+    if pool.merge != "lookup" and pool.main is not None:
+        yield "main goes with merge: lookup"
+    shares = [scenario.pipelines[line].share for line in outputs]
+    if pool.split == "route" and outputs and None not in shares:
+        total = sum(share or 0 for share in shares)
+        if abs(total - 1) > _SHARE_ROUNDING:
+            yield f"the shares of its outgoing pipelines add up to {total:.3g}, not 1"
+
+
+def _growth_problems(scenario: Scenario, wires: Wiring) -> Iterator[Problem]:
+    made: dict[str, float] = {}
+    for name in wires.order:
+        pool, arriving = scenario.pools[name], [made[line] for line in wires.inputs[name]]
+        pooled = pool.merge == "union" or not arriving
+        here = sum(arriving) + pool.is_source if pooled else max(arriving)
+        for line in wires.outputs[name]:
+            share = 1 if pool.split == "copy" else 1 / len(wires.outputs[name])
+            made[line] = here * share * scenario.pipelines[line].selectivity
+            if made[line] > bounds.GROWTH:
+                yield Problem("pipeline", line, "by here each source record has multiplied past the limit of a billion")
+                return
+
+
+def problems(scenario: Scenario) -> list[Problem]:
+    """Everything that is missing before the scenario can run."""
+    wires = wiring(scenario)
+    found = [
+        Problem("pool", name, message)
+        for name in scenario.pools
+        for message in _pool_faults(scenario, name, wires.inputs[name], wires.outputs[name])
+    ]
+    if not scenario.pipelines:
+        return [Problem("scenario", "", "there are no pipelines yet"), *found]
+    endless = endless_pipelines(scenario, wires)
+    for name, line in scenario.pipelines.items():
+        routed = scenario.pools[line.source].split == "route"
+        if routed and line.share is None:
+            found.append(Problem("pipeline", name, f"it needs a share, as {quoted(line.source)} routes its records"))
+        if not routed and line.share is not None:
+            found.append(Problem("pipeline", name, f"share needs split: route on {quoted(line.source)}"))
+        for parent in endless.intersection(line.after):
+            found.append(Problem("pipeline", name, f"it waits for {quoted(parent)}, whose input never ends"))
+    if scenario.duration is None and not scenario.is_finite:
+        source = next(name for name, pool in scenario.pools.items() if pool.endless)
+        found.append(Problem("scenario", "", f"duration is needed, because {quoted(source)} never runs dry"))
+    return [*found, *_growth_problems(scenario, wires)]
+
+
+def require_runnable(scenario: Scenario) -> Scenario:
+    if found := problems(scenario):
+        raise InputError(str(found[0]))
+    return scenario

@@ -1,0 +1,179 @@
+"""Pools, pipelines, shared limits and the smaller pieces of a scenario."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import model_validator
+
+from etlviz.scenario import bounds
+from etlviz.scenario.errors import InputError
+from etlviz.scenario.fields import (
+    MOMENT,
+    NAME,
+    PHASE_KINDS,
+    RATE,
+    SHARE,
+    SPAN,
+    THREAD_COUNT,
+    WINDOWS,
+    Choice,
+    Many,
+    Name,
+    Pair,
+    Pairs,
+    Part,
+    PhaseKind,
+    Points,
+    Quantity,
+    Words,
+    about,
+)
+from etlviz.scenario.phase import Background, Phase
+
+ARRIVALS = Points(MOMENT, Quantity(0, bounds.RATE, RATE.unit), "[[0s, 200], [30s, 900]]", single=True)
+RECORD_SIZE = Quantity(1, 1e15, "B")
+_ASSUMED = "Keys whose values were made up on import, such as transform.time. Setting a value clears its mark."
+
+
+class Pool(Part):
+    rate: Annotated[float | Pairs | None, ARRIVALS] = about(
+        "Random (Poisson) arrivals: a rate, or [time, rate] steps that each hold until the next.", None
+    )
+    repeat: Annotated[float | None, SPAN] = about("The steps of rate start again after this long, such as 1d.", None)
+    records: Annotated[
+        int | Literal["unlimited"] | None, Quantity(0, bounds.RECORDS, "records", whole=True, word="unlimited")
+    ] = about("A backlog present at the start, or unlimited for a source that never runs dry.", None)
+    capacity: Annotated[int | None, Quantity(1, bounds.RECORDS, "records", whole=True)] = about(
+        "Loading into the pool waits while it holds this many records.", None
+    )
+    split: Annotated[Literal["compete", "copy", "route"], Choice("compete", "copy", "route")] = about(
+        "With several outputs: each record goes to one that is free (compete), to all (copy), or by share (route).",
+        "compete",
+    )
+    merge: Annotated[Literal["union", "join", "lookup"], Choice("union", "join", "lookup")] = about(
+        "With several inputs: pool them (union), match one from each (join), "
+        "or pass on the main input once the others have loaded (lookup).",
+        "union",
+    )
+    main: Annotated[str | None, NAME] = about("The pipeline whose records go on from a lookup.", None)
+    hold: Annotated[Literal["all"] | None, Choice("all")] = about(
+        "all: nothing leaves until everything upstream has arrived, as in a sort.", None
+    )
+    record_size: Annotated[float | None, RECORD_SIZE] = about("The size of a record in this pool.", None)
+    position: Annotated[tuple[float, float] | None, Pair(Quantity(-1e7, 1e7), "[x, y]", ordered=False)] = about(
+        "Where the pool is drawn.", None
+    )
+    assumed: Annotated[tuple[str, ...], Many(NAME, 100)] = about(_ASSUMED, ())
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.records == "unlimited" and self.rate is not None:
+            raise InputError("an unlimited source takes no rate")
+        if self.repeat is not None:
+            if not isinstance(self.rate, tuple) or self.rate[0][0] != 0:
+                raise InputError("repeat needs a rate in steps that start at 0s")
+            if self.rate[-1][0] >= self.repeat:
+                raise InputError("every step of rate should start before repeat")
+        return self
+
+    @property
+    def is_source(self) -> bool:
+        return self.rate is not None or self.records is not None
+
+    @property
+    def backlog(self) -> int:
+        """The finite backlog at time 0."""
+        return self.records if isinstance(self.records, int) else 0
+
+    @property
+    def rate_steps(self) -> Pairs:
+        """The arrival rate as steps from time 0, for one period if it repeats."""
+        steps = self.rate if isinstance(self.rate, tuple) else ((0.0, self.rate or 0.0),)
+        return steps if steps[0][0] == 0 else ((0.0, 0.0), *steps)
+
+    @property
+    def endless(self) -> bool:
+        """Whether this pool's own records never stop coming."""
+        lasting = self.rate_steps if self.repeat else self.rate_steps[-1:]
+        return self.records == "unlimited" or any(rate > 0 for _, rate in lasting)
+
+
+class Failures(Part):
+    mtbf: Annotated[float, SPAN] = about("Mean time between failures, counting time that it is up and has work.")
+    mttr: Annotated[float, MOMENT] = about("Mean time to repair.")
+
+
+class RecoveryPoints(Part):
+    every: Annotated[float, SPAN] = about("Working time between recovery points.")
+    cost: Annotated[float, MOMENT] = about("How long the pipeline pauses to write one.", 0.0)
+
+
+class Pipeline(Part):
+    source: Name = about("The pool that it reads.", alias="from")
+    target: Name = about("The pool that it loads.", alias="to")
+    share: Annotated[float | None, SHARE] = about("Its share of the records of a pool that routes.", None)
+    selectivity: Annotated[float, Quantity(0, bounds.SELECTIVITY)] = about("Mean records out for each record in.", 1.0)
+    after: Annotated[tuple[str, ...], Many(NAME, bounds.PIPELINES)] = about(
+        "Pipelines that must finish before this one starts.", ()
+    )
+    extract: Phase | None = about("Reading a record.", None)
+    transform: Phase | None = about("Changing a record.", None)
+    load: Phase | None = about("Writing a record.", None)
+    failures: Failures | None = about("Random failures of the whole pipeline.", None)
+    outages: Annotated[Pairs, WINDOWS] = about("Planned stops, as [from, to] pairs. They lose no work.", ())
+    resume: Annotated[Literal["continue", "restart"], Choice("continue", "restart")] = about(
+        "After a failure: carry on where it stopped, or redo the work since the last recovery point.", "continue"
+    )
+    recovery_points: RecoveryPoints | None = about("Saved progress for a restart to go back to.", None)
+    replicas: Annotated[int, Quantity(1, 100, whole=True)] = about(
+        "Copies that keep the pipeline running while any is up. Each pays for its threads.", 1
+    )
+    assumed: Annotated[tuple[str, ...], Many(NAME, 100)] = about(_ASSUMED, ())
+
+    @model_validator(mode="after")
+    def _has_a_first_phase(self) -> Self:
+        if not self.phases:
+            raise InputError("a pipeline needs at least one of extract, transform and load")
+        kind, first = next(iter(self.phases.items()))
+        if first.queue:
+            raise InputError(f"{kind} is the first phase, so it takes no queue: records wait in the pool")
+        return self
+
+    @property
+    def phases(self) -> dict[PhaseKind, Phase]:
+        return {kind: phase for kind in PHASE_KINDS if (phase := getattr(self, kind))}
+
+    @property
+    def selecting_phase(self) -> PhaseKind:
+        """The phase at whose end selectivity applies."""
+        return "transform" if self.transform else list(self.phases)[-1]
+
+
+class Limit(Part):
+    phases: Annotated[tuple[str, ...], Many(Words(bounds.NAME_LENGTH + 10, is_name=True), 3 * bounds.PIPELINES)] = (
+        about("The phases that share it, as PIPELINE.PHASE.")
+    )
+    rate: Annotated[float | None, RATE] = about("Records per second for all of them together: a quota.", None)
+    threads: Annotated[int | None, THREAD_COUNT] = about("Threads at work at once: connections or cores.", None)
+    background: Background | None = about("Other work that slows this limit at times.", None)
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.rate is None) == (self.threads is None):
+            raise InputError("give either rate or threads")
+        return self
+
+
+class Goal(Part):
+    throughput: Annotated[float | None, RATE] = about("Records per second that must reach the targets.", None)
+    finish_by: Annotated[float | None, SPAN] = about("The deadline for loading everything.", None)
+    latency_p95: Annotated[float | None, SPAN] = about("95% of records must arrive within this time.", None)
+    freshness: Annotated[float | None, SPAN] = about("A record older than this at a target counts as late.", None)
+    thread_budget: Annotated[int | None, Quantity(1, 1e7, "threads", whole=True)] = about(
+        "The most threads to use in all.", None
+    )
+    price: Annotated[float | None, Quantity(0, 1e9)] = about("The price of a thread-hour.", None)
+
+
+class Tracing(Part):
+    every: Annotated[int, Quantity(1, bounds.RECORDS, "records", whole=True)] = about("Follow every n-th record.")
+    silence: Annotated[float | None, SPAN] = about("Raise an alarm when a target sees no tracer for this long.", None)

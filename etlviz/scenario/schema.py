@@ -1,0 +1,118 @@
+"""The scenario: the only state there is."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import ValidationInfo, field_validator, model_validator
+
+from etlviz.scenario import bounds
+from etlviz.scenario.errors import InputError, quoted
+from etlviz.scenario.fields import MOMENT, SPAN, TEXT, Many, Name, Part, Quantity, Words, about
+from etlviz.scenario.graph import check_references
+from etlviz.scenario.parts import RECORD_SIZE, Goal, Limit, Pipeline, Pool, Tracing
+from etlviz.scenario.phase import Phase
+
+VERSION = 1
+_MOST = {"pools": bounds.POOLS, "pipelines": bounds.PIPELINES, "limits": bounds.SHARED_LIMITS, "pinned": bounds.PINNED}
+
+
+class Scenario(Part):
+    version: Annotated[int, Quantity(VERSION, VERSION, whole=True)] = about("The file format's version.", VERSION)
+    name: Annotated[str, Words(bounds.NAME_LENGTH)] = about("What the chain is called.", "Untitled")
+    description: Annotated[str, TEXT] = about("The question that it is meant to answer.", "")
+    duration: Annotated[float | None, SPAN] = about(
+        "How long to simulate. Without it, the run ends when everything is loaded.", None
+    )
+    warmup: Annotated[float | None, MOMENT] = about(
+        "Figures cover the time after this. By default 10% of the duration, or 0 if anything varies with time.", None
+    )
+    seed: Annotated[int, Quantity(0, 2**53, whole=True)] = about("The same seed gives the same figures.", 1)
+    replications: Annotated[int, Quantity(1, bounds.REPLICATIONS, whole=True)] = about(
+        "Independent runs behind each figure and its 95% interval.", 8
+    )
+    record_size: Annotated[float | None, RECORD_SIZE] = about("The size of a record, for peak storage.", None)
+    pools: dict[Name, Pool] = about("Where records wait.", {})
+    pipelines: dict[Name, Pipeline] = about("What moves records from pool to pool.", {})
+    limits: dict[Name, Limit] = about("Quotas, databases, connection pools or cores that phases share.", {})
+    goal: Goal = about("What the chain has to achieve.", Goal())
+    tracing: Tracing | None = about("Tracer records and their silence monitor.", None)
+    notes: Annotated[str, TEXT] = about("Notes for the report.", "")
+    import_notes: Annotated[tuple[str, ...], Many(Words(2_000), 10_000)] = about(
+        "What an import had to cut, leave out or add.", ()
+    )
+    pinned: dict[Name, "Scenario"] = about("Saved what-ifs to compare with. The first is the baseline.", {})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_not_newer(cls, data: Any) -> Any:
+        version = str(data.get("version")) if isinstance(data, dict) else ""
+        if version.isdecimal() and version.lstrip("0") not in ("", str(VERSION)):
+            raise InputError(f"this is format version {quoted(version)}; this etlviz reads {VERSION}. Upgrade etlviz")
+        return data
+
+    @field_validator(*_MOST, mode="before")
+    @classmethod
+    def _is_not_too_many(cls, named: Any, info: ValidationInfo) -> Any:
+        most = _MOST[str(info.field_name)]
+        if isinstance(named, dict) and len(named) > most:
+            raise InputError(f"there are {len(named):,}; the limit is {most:,}")
+        return named
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        if self.warmup is not None and self.duration is not None and self.warmup >= self.duration:
+            raise InputError("warmup: should be shorter than duration")
+        if any(other.pinned for other in self.pinned.values()):
+            raise InputError("pinned: a pinned what-if cannot hold others")
+        check_references(self)
+        return self
+
+    @property
+    def phases(self) -> dict[str, Phase]:
+        """Every phase by its name, PIPELINE.PHASE, in order."""
+        return {f"{name}.{kind}": phase for name, line in self.pipelines.items() for kind, phase in line.phases.items()}
+
+    @property
+    def targets(self) -> list[str]:
+        read = {line.source for line in self.pipelines.values()}
+        return [name for name in self.pools if name not in read]
+
+    @property
+    def sources(self) -> list[str]:
+        return [name for name, pool in self.pools.items() if pool.is_source]
+
+    @property
+    def is_finite(self) -> bool:
+        """Whether every source ends, so that the chain can finish."""
+        return not any(pool.endless for pool in self.pools.values())
+
+    @property
+    def varies_with_time(self) -> bool:
+        """Whether anything follows the calendar: a schedule, or a backlog that is worked off."""
+        phases = self.phases.values()
+        loads = [phase.background for phase in phases] + [limit.background for limit in self.limits.values()]
+        return (
+            any(pool.backlog or len(pool.rate_steps) > 1 for pool in self.pools.values())
+            or any(line.outages for line in self.pipelines.values())
+            or any(len(phase.thread_steps) > 1 for phase in phases)
+            or any(load and load.windows for load in loads)
+        )
+
+    @property
+    def warmup_time(self) -> float:
+        """The warm-up in force."""
+        if self.warmup is not None:
+            return self.warmup
+        return 0.0 if self.duration is None or self.varies_with_time else self.duration / 10
+
+    @property
+    def total_threads(self) -> int:
+        """Threads to pay for: every phase at its highest setting, in every replica."""
+        return sum(
+            line.replicas * phase.most_threads for line in self.pipelines.values() for phase in line.phases.values()
+        )
+
+    def thread_ceiling(self, phase_name: str) -> int:
+        """The most threads of a phase that can work at once, given its partitions and shared thread limits."""
+        pipeline, _, kind = phase_name.rpartition(".")
+        shared = [limit.threads for limit in self.limits.values() if limit.threads and phase_name in limit.phases]
+        return min([getattr(self.pipelines[pipeline], kind).partitions or bounds.THREADS, *shared])
