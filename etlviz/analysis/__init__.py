@@ -1,0 +1,1 @@
+"""Questions put to the engine: the bottleneck, comparisons, plans, policies and races."""
