@@ -1,0 +1,127 @@
+"""A scenario in the middle of an edit, and the upkeep that keeps its parts consistent with each other."""
+
+import re
+from collections.abc import Collection, Mapping
+from itertools import count
+from typing import Any
+
+from etlviz.scenario import bounds
+from etlviz.scenario.convert import parse
+from etlviz.scenario.errors import InputError, nearest, quoted
+from etlviz.scenario.fields import NAME
+from etlviz.scenario.layout import Point, free_place, positions
+from etlviz.scenario.parts import Pipeline, Pool
+from etlviz.scenario.schema import Scenario
+
+
+def unused_name(like: str, taken: Collection[str]) -> str:
+    """`like` if it is free, or else with the next free number."""
+    stem = re.sub(r" [0-9]+$", "", like)[: bounds.NAME_LENGTH - 6]
+    return like if like not in taken else next(name for n in count(2) if (name := f"{stem} {n}") not in taken)
+
+
+def new_name(typed: str, taken: Collection[str], kind: str) -> str:
+    name = NAME.read(typed.strip())
+    if name in taken:
+        raise InputError(f"there is already a {kind} called {quoted(name)}")
+    return name
+
+
+class Draft:
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self.pools = dict(scenario.pools)
+        self.pipelines = dict(scenario.pipelines)
+        self.limits = dict(scenario.limits)
+
+    def done(self, **others: Any) -> Scenario:
+        parts = {"pools": self.pools, "pipelines": self.pipelines, "limits": self.limits}
+        return parse(dict(self.scenario) | parts | others)
+
+    def pool(self, name: str) -> Pool:
+        if name not in self.pools:
+            raise InputError(f"there is no pool {quoted(name)}.{nearest(name, self.pools)}")
+        return self.pools[name]
+
+    def pipeline(self, name: str) -> Pipeline:
+        if name not in self.pipelines:
+            raise InputError(f"there is no pipeline {quoted(name)}")
+        return self.pipelines[name]
+
+    def inputs(self, pool: str) -> list[str]:
+        return [name for name, line in self.pipelines.items() if line.target == pool]
+
+    def outputs(self, pool: str) -> list[str]:
+        return [name for name, line in self.pipelines.items() if line.source == pool]
+
+    def set_pool(self, name: str, **values: Any) -> None:
+        self.pools[name] = self.pool(name).model_copy(update=values)
+
+    def set_pipeline(self, name: str, **values: Any) -> None:
+        self.pipelines[name] = self.pipeline(name).model_copy(update=values)
+
+    def pin(self) -> None:
+        """Give every pool the place that it is drawn at now."""
+        for name, place in positions(self.scenario).items():
+            self.set_pool(name, position=place)
+
+    def place_near(self, point: Point) -> Point | None:
+        """Room for a new pool, or None while the whole layout is automatic."""
+        if not any(pool.position for pool in self.pools.values()):
+            return None
+        return free_place(list(positions(self.scenario).values()), point)
+
+    def share_out(self, pool: str, fixed: Mapping[str, float] | None = None) -> None:
+        """Make a routing pool's shares add up to 1: newcomers get an even part, and the rest keep their proportions."""
+        shares = {name: self.pipelines[name].share for name in self.outputs(pool)}
+        if self.pools[pool].split != "route":
+            for name in shares:
+                self.set_pipeline(name, share=None)
+            return
+        given = {name: 1 / len(shares) for name, share in shares.items() if share is None} | dict(fixed or {})
+        rest = {name: share or 0 for name, share in shares.items() if name not in given}
+        left, total = max(1 - sum(given.values()), 0), sum(rest.values())
+        scaled = {name: left * (share / total if total else 1 / len(rest)) for name, share in rest.items()}
+        for name, share in (given | scaled).items():
+            self.set_pipeline(name, share=float(f"{share:.6g}"))
+
+    def lost_output(self, pool: str) -> None:
+        outputs = self.outputs(pool)
+        if len(outputs) < 2:
+            self.set_pool(pool, split="compete")
+        if not outputs:
+            self.set_pool(pool, capacity=None)
+        self.share_out(pool)
+
+    def lost_input(self, pool: str) -> None:
+        inputs = self.inputs(pool)
+        if len(inputs) < 2:
+            self.set_pool(pool, merge="union", main=None)
+        elif self.pools[pool].main not in inputs:
+            self.set_pool(pool, main=None)  # which records go on is for the user to say; the drawing asks
+
+    def repoint(self, old: str, new: str | None) -> None:
+        """Make what waits for a pipeline, or has it as its main input, refer to another one or to none."""
+        for name, line in self.pipelines.items():
+            if old in line.after:
+                parents = (new if parent == old else parent for parent in line.after)
+                self.set_pipeline(name, after=tuple(parent for parent in parents if parent is not None))
+        for name, pool in self.pools.items():
+            if pool.main == old:
+                self.set_pool(name, main=new)
+
+    def replace_phases(self, successors: Mapping[str, list[str]]) -> None:
+        """In shared limits, put each phase's successors in its place. A limit that nothing uses any more goes."""
+        for name, limit in list(self.limits.items()):
+            phases = tuple(new for old in limit.phases for new in successors.get(old, [old]))
+            self.limits[name] = limit.model_copy(update={"phases": phases})
+            if limit.phases and not phases:
+                del self.limits[name]
+
+    def remove_pipeline(self, name: str) -> None:
+        line = self.pipeline(name)
+        del self.pipelines[name]
+        self.repoint(name, None)
+        self.replace_phases({f"{name}.{kind}": [] for kind in line.phases})
+        self.lost_output(line.source)
+        self.lost_input(line.target)

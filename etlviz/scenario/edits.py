@@ -1,0 +1,247 @@
+"""The edits of the drawing and the table. Each gives a new scenario, with new parts last, or raises InputError."""
+
+from typing import Any
+
+import networkx as nx
+
+from etlviz.scenario.convert import change
+from etlviz.scenario.draft import Draft, new_name, unused_name
+from etlviz.scenario.errors import InputError, quoted
+from etlviz.scenario.fields import SHARE
+from etlviz.scenario.graph import pool_graph
+from etlviz.scenario.layout import COLUMN, Point, free_place, positions
+from etlviz.scenario.parts import Pipeline, Pool
+from etlviz.scenario.schema import Scenario
+
+NEW_STREAM = {"rate": 200.0, "records": None}
+NEW_BATCH = {"rate": None, "records": 10_000}
+NEW_DURATION = 60.0
+NEW_PHASES = {
+    "extract": {"threads": 2, "time": "1ms"},
+    "transform": {"threads": 8, "queue": 8, "curve": {"family": "exponential", "t_max": 1200, "k": 10}},
+    "load": {"threads": 4, "queue": 8, "time": "4ms"},
+}
+
+
+def pin(scenario: Scenario) -> Scenario:
+    """Fix every pool where it is drawn, so that the next edit does not rearrange the picture."""
+    draft = Draft(scenario)
+    draft.pin()
+    return draft.done()
+
+
+def tidy(scenario: Scenario) -> Scenario:
+    return change(scenario, {("pools", name, "position"): None for name in scenario.pools})
+
+
+def move(scenario: Scenario, pool: str, place: Point) -> Scenario:
+    Draft(scenario).pool(pool)
+    return change(pin(scenario), {("pools", pool, "position"): place})
+
+
+def add_pool(scenario: Scenario, name: str | None = None, near: Point | None = None) -> Scenario:
+    draft = Draft(scenario)
+    name = new_name(name or unused_name("pool 1", draft.pools), draft.pools, "pool")
+    if near:
+        draft.pin()
+    place = free_place(list(positions(scenario).values()), near) if near else draft.place_near((0, 0))
+    draft.pools[name] = Pool(position=place)
+    return draft.done()
+
+
+def connect(scenario: Scenario, source: str, target: str, name: str | None = None) -> Scenario:
+    draft = Draft(scenario)
+    name = new_name(name or unused_name("pipeline 1", draft.pipelines), draft.pipelines, "pipeline")
+    _refuse_cycle(draft, source, target)
+    draft.pipelines[name] = Pipeline.model_validate({"from": source, "to": target, **NEW_PHASES})
+    _gained_input(draft, target)
+    _gained_output(draft, source)
+    return _with_duration(draft.done())
+
+
+def reconnect(scenario: Scenario, pipeline: str, source: str, target: str) -> Scenario:
+    draft = Draft(scenario)
+    before = draft.pipeline(pipeline)
+    _refuse_cycle(draft, source, target, without=pipeline)
+    draft.set_pipeline(pipeline, source=source, target=target)
+    if target != before.target:
+        draft.lost_input(before.target)
+        _gained_input(draft, target)
+    if source != before.source:
+        draft.set_pipeline(pipeline, share=None)
+        draft.lost_output(before.source)
+        _gained_output(draft, source)
+    return _with_duration(draft.done())
+
+
+def _refuse_cycle(draft: Draft, source: str, target: str, without: str | None = None) -> None:
+    draft.pool(source), draft.pool(target)
+    if source == target:
+        raise InputError(f"{quoted(source)} cannot feed itself: that is a cycle, and records must flow one way")
+    graph = nx.subgraph_view(pool_graph(draft.scenario), filter_edge=lambda _start, _end, name: name != without)
+    if nx.has_path(graph, target, source):
+        raise InputError(
+            f"{quoted(target)} already feeds {quoted(source)}, so this would make a cycle. Records must flow one way"
+        )
+
+
+def _gained_input(draft: Draft, name: str) -> None:
+    pool = draft.pools[name]
+    if {"rate": pool.rate, "records": pool.records} in (NEW_STREAM, NEW_BATCH) and len(draft.inputs(name)) == 1:
+        draft.set_pool(name, rate=None, records=None)  # it was a source only for want of an input
+
+
+def _gained_output(draft: Draft, name: str) -> None:
+    pool = draft.pools[name]
+    if not pool.is_source and not draft.inputs(name):
+        is_batch = draft.scenario.sources and draft.scenario.is_finite
+        draft.set_pool(name, capacity=None, **(NEW_BATCH if is_batch else NEW_STREAM))
+    if len(draft.outputs(name)) == 2 and pool.split == "compete":
+        draft.set_pool(name, split="copy")  # competing would halve each branch's records
+    draft.share_out(name)
+
+
+def _with_duration(scenario: Scenario) -> Scenario:
+    if scenario.duration is not None or scenario.is_finite:
+        return scenario
+    return change(scenario, {("duration",): NEW_DURATION + (scenario.warmup or 0)})
+
+
+def set_split(scenario: Scenario, pool: str, split: str) -> Scenario:
+    Draft(scenario).pool(pool)
+    draft = Draft(change(scenario, {("pools", pool, "split"): split}))
+    draft.share_out(pool)
+    return draft.done()
+
+
+def set_merge(scenario: Scenario, pool: str, merge: str, main: str | None = None) -> Scenario:
+    """A lookup's main input is `main`, or the one it had, or its first."""
+    draft = Draft(scenario)
+    inputs = draft.inputs(pool)
+    main = next((name for name in (main, draft.pool(pool).main, *inputs) if name in inputs), None)
+    return change(
+        scenario, {("pools", pool, "merge"): merge, ("pools", pool, "main"): main if merge == "lookup" else None}
+    )
+
+
+def set_share(scenario: Scenario, pipeline: str, share: Any) -> Scenario:
+    """The pool's other outputs divide what is left, in the proportions that they had."""
+    source = Draft(scenario).pipeline(pipeline).source
+    draft = Draft(change(scenario, {("pipelines", pipeline, "share"): share}))
+    draft.share_out(source, {pipeline: SHARE.read(share) if len(draft.outputs(source)) > 1 else 1})
+    return draft.done()
+
+
+def rename_pool(scenario: Scenario, old: str, new: str) -> Scenario:
+    draft = Draft(scenario)
+    draft.pool(old)
+    new = new_name(new, draft.pools.keys() - {old}, "pool")
+    for name in draft.inputs(old):
+        draft.set_pipeline(name, target=new)
+    for name in draft.outputs(old):
+        draft.set_pipeline(name, source=new)
+    draft.pools = {new if name == old else name: pool for name, pool in draft.pools.items()}
+    # What-ifs are compared part by part, by name.
+    alike = {key: other for key, other in scenario.pinned.items() if old in other.pools and new not in other.pools}
+    return draft.done(pinned=scenario.pinned | {key: rename_pool(other, old, new) for key, other in alike.items()})
+
+
+def rename_pipeline(scenario: Scenario, old: str, new: str) -> Scenario:
+    draft = Draft(scenario)
+    new = new_name(new, draft.pipelines.keys() - {old}, "pipeline")
+    draft.replace_phases({f"{old}.{kind}": [f"{new}.{kind}"] for kind in draft.pipeline(old).phases})
+    draft.repoint(old, new)
+    draft.pipelines = {new if name == old else name: line for name, line in draft.pipelines.items()}
+    alike = {key: s for key, s in scenario.pinned.items() if old in s.pipelines and new not in s.pipelines}
+    return draft.done(pinned=scenario.pinned | {key: rename_pipeline(other, old, new) for key, other in alike.items()})
+
+
+def delete_pipeline(scenario: Scenario, name: str) -> Scenario:
+    draft = Draft(scenario)
+    draft.remove_pipeline(name)
+    return draft.done()
+
+
+def delete_pool(scenario: Scenario, name: str) -> Scenario:
+    """Its pipelines go with it."""
+    draft = Draft(scenario)
+    draft.pool(name)
+    for line in draft.inputs(name) + draft.outputs(name):
+        draft.remove_pipeline(line)
+    del draft.pools[name]
+    return draft.done()
+
+
+def _copy_pipeline(draft: Draft, name: str, **ends: str) -> str:
+    line, copy = draft.pipeline(name), unused_name(name, draft.pipelines)
+    draft.pipelines[copy] = line.model_copy(update=ends)
+    draft.replace_phases({f"{name}.{kind}": [f"{name}.{kind}", f"{copy}.{kind}"] for kind in line.phases})
+    if "source" not in ends:
+        draft.set_pipeline(copy, share=None)
+        _gained_output(draft, line.source)
+    return copy
+
+
+def duplicate_pipeline(scenario: Scenario, name: str) -> Scenario:
+    """A second pipeline between the same pools, under the same shared limits."""
+    draft = Draft(scenario)
+    _copy_pipeline(draft, name)
+    return _with_duration(draft.done())
+
+
+def duplicate_pool(scenario: Scenario, name: str) -> Scenario:
+    """A second pool with copies of the first one's pipelines: a parallel branch."""
+    draft = Draft(scenario)
+    pool, copy = draft.pool(name), unused_name(name, draft.pools)
+    draft.pools[copy] = pool.model_copy(update={"position": draft.place_near(positions(scenario)[name])})
+    inputs = {line: _copy_pipeline(draft, line, target=copy) for line in draft.inputs(name)}
+    for line in draft.outputs(name):
+        _copy_pipeline(draft, line, source=copy)
+    draft.set_pool(copy, main=inputs.get(pool.main or ""))
+    return _with_duration(draft.done())
+
+
+def split_pipeline(scenario: Scenario, name: str) -> Scenario:
+    """Put a pool in front of the last phase, which becomes a pipeline of its own. A lone phase is done twice."""
+    draft = Draft(scenario)
+    line = draft.pipeline(name)
+    second, middle = unused_name(name, draft.pipelines), unused_name("buffer", draft.pools)
+    *earlier, last = line.phases
+    selects_last = bool(earlier) and line.selecting_phase == last
+    marks = tuple(mark for mark in line.assumed if mark.partition(".")[0] == last)
+    draft.pools[middle] = Pool(position=_room_between(draft, line.source, line.target))
+    draft.repoint(name, second)
+    draft.pipelines[second] = Pipeline.model_validate(
+        {"from": middle, "to": line.target, last: line.phases[last].model_copy(update={"queue": 0})}
+        | {"selectivity": line.selectivity if selects_last else 1, "assumed": marks}
+    )
+    draft.set_pipeline(name, target=middle, selectivity=1.0 if selects_last else line.selectivity)
+    if earlier:
+        draft.set_pipeline(name, **{last: None}, assumed=tuple(mark for mark in line.assumed if mark not in marks))
+    draft.replace_phases({f"{name}.{last}": [f"{name}.{last}"] * (not earlier) + [f"{second}.{last}"]})
+    return draft.done()
+
+
+def _room_between(draft: Draft, source: str, target: str) -> Point | None:
+    """Push the pools from the target onwards to the right, if need be, and give the place that this opens."""
+    if draft.place_near((0, 0)) is None:
+        return None
+    places = positions(draft.scenario)
+    (left, _), (right, level) = places[source], places[target]
+    push = max(2 * COLUMN - (right - left), 0) if right > left else 0
+    places = {name: (x + push * (x >= right), y) for name, (x, y) in places.items()}
+    for name, place in places.items():
+        draft.set_pool(name, position=place)
+    level = places[source][1] if len(draft.outputs(source)) == 1 else level
+    return free_place(list(places.values()), (round((left + right + push) / 2), level))
+
+
+def add_outage(scenario: Scenario, pipeline: str, start: float, length: float) -> Scenario:
+    """Stop a pipeline for a while. Outages that then overlap become one."""
+    merged: list[tuple[float, float]] = []
+    for begin, end in sorted([*Draft(scenario).pipeline(pipeline).outages, (start, round(start + length, 9))]):
+        if merged and begin <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(merged[-1][1], end))
+        else:
+            merged.append((begin, end))
+    return change(scenario, {("pipelines", pipeline, "outages"): merged})

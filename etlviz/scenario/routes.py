@@ -1,0 +1,139 @@
+"""Where pipelines are drawn: each gets a level lane that is clear of pools and of other pipelines' labels."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from etlviz.scenario.layout import COLUMN, POOL_HEIGHT, POOL_WIDTH, ROW, Point, positions
+from etlviz.scenario.parts import Pipeline, Pool
+from etlviz.scenario.schema import Scenario
+
+LABEL_WIDTH = 92
+_HALF_WIDTH, _HALF_HEIGHT = POOL_WIDTH / 2, POOL_HEIGHT / 2
+_GAP = COLUMN - POOL_WIDTH
+_DETOURS = np.array([0] + [side * step * ROW / 2 for step in range(1, 25) for side in (-1, 1)])
+_CLEARANCE = ROW - 8
+_MARGIN = np.array([_HALF_WIDTH + 10, 42])
+
+
+@dataclass(frozen=True)
+class Route:
+    label: Point
+    # A start, then three points for each cubic curve: the bend out of the source, the lane, the bend into the target.
+    points: tuple[Point, ...]
+
+
+@dataclass(frozen=True)
+class Wait:
+    """An `after` that the pipes do not show: one curve from the pool that the parent loads to the waiting pipeline."""
+
+    pool: str
+    pipeline: str
+    points: tuple[Point, ...]
+
+
+@dataclass(frozen=True)
+class Drawing:
+    pools: dict[str, Point]
+    pipelines: dict[str, Route]
+    waits: list[Wait]
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """Left, top, width and height."""
+        centres = np.array([*self.pools.values(), *(route.label for route in self.pipelines.values())] or [(0, 0)])
+        low, high = centres.min(axis=0) - _MARGIN, centres.max(axis=0) + _MARGIN
+        return (*low.tolist(), *(high - low).tolist())
+
+
+def drawing(scenario: Scenario) -> Drawing:
+    return _drawing(
+        tuple((name, pool.position, pool.merge, pool.main) for name, pool in scenario.pools.items()),
+        tuple((name, line.source, line.target, line.after) for name, line in scenario.pipelines.items()),
+    )
+
+
+@lru_cache(maxsize=64)  # on the shape alone, so that moving a slider lays nothing out
+def _drawing(pools: tuple[tuple[Any, ...], ...], pipelines: tuple[tuple[Any, ...], ...]) -> Drawing:
+    lines = {name: Pipeline.model_construct(source=a, target=b, after=after) for name, a, b, after in pipelines}
+    bare = {name: Pool.model_construct(position=place, merge=merge, main=main) for name, place, merge, main in pools}
+    places = positions(Scenario.model_construct(pools=bare, pipelines=lines))
+    ends = [(places[line.source], places[line.target]) for line in lines.values()]
+    routes = dict(zip(lines, _routes(list(places.values()), ends), strict=True))
+    waits = [
+        Wait(pool, name, _wait_curve(places[pool], routes[name].label))
+        for name, line in lines.items()
+        for pool in dict.fromkeys(lines[parent].target for parent in line.after)
+        if pool != line.source
+    ]
+    return Drawing(places, routes, waits)
+
+
+def _wait_curve(pool: Point, label: Point) -> tuple[Point, ...]:
+    side = 1 if pool[1] > label[1] else -1
+    start, end = (pool[0] + _HALF_WIDTH, pool[1] - side * 14), (label[0] - LABEL_WIDTH / 2 - 2, label[1] + side * 9)
+    return start, (start[0] + 24, start[1]), (end[0] - 12, end[1] + side * 24), end
+
+
+def _routes(pools: list[Point], ends: list[tuple[Point, Point]]) -> list[Route]:
+    leaving, entering = Counter(start for start, _ in ends), Counter(end for _, end in ends)
+    parallel, seen = Counter(ends), Counter[tuple[Point, Point]]()
+    obstacles = np.array([*pools, *[(np.inf, np.inf)] * len(ends)])  # the centres of pools, then of labels
+    routes: dict[int, Route] = {}
+    for index in sorted(range(len(ends)), key=lambda i: abs(ends[i][1][0] - ends[i][0][0])):  # short ones choose first
+        start, end = pair = ends[index]
+        fans_out, fans_in = leaving[start] > parallel[pair], entering[end] > parallel[pair]
+        wanted = start[1] if fans_in and not fans_out else end[1]
+        if parallel[pair] > 1:
+            wanted = (start[1] + end[1]) / 2 + (seen[pair] - (parallel[pair] - 1) / 2) * ROW
+            seen[pair] += 1
+        lane = _lane(start, end, wanted, obstacles)
+        routes[index] = _route(start, end, lane)
+        obstacles[len(pools) + index] = routes[index].label
+    return [routes[index] for index in range(len(ends))]
+
+
+def _lane(start: Point, end: Point, wanted: float, obstacles: np.ndarray) -> float:
+    """The level nearest to `wanted` with nothing in the way or, in a crowd, with room for the label at least."""
+    x, y = obstacles.T
+    left, right = sorted((start[0], end[0]))
+    at_label = np.abs(x - _label_x(start, end)) < LABEL_WIDTH + 4
+    on_the_way = (x > left + _HALF_WIDTH) & (x < right - _HALF_WIDTH)
+    levels = np.concatenate([[wanted, start[1], end[1]], wanted + _DETOURS])
+    for in_the_way in (at_label | on_the_way, at_label):
+        taken = np.concatenate([[-np.inf], np.sort(y[in_the_way]), [np.inf]])
+        above = np.searchsorted(taken, levels)
+        free = np.minimum(taken[above] - levels, levels - taken[above - 1]) >= _CLEARANCE
+        if free.any():
+            return float(levels[free.argmax()])
+    return float(taken[-2] + ROW)
+
+
+def _label_x(start: Point, end: Point) -> float:
+    """Midway, or in the last gap of a pipeline that passes whole columns."""
+    return end[0] - COLUMN / 2 if end[0] - start[0] >= 2 * COLUMN else (start[0] + end[0]) / 2
+
+
+def _bend(pool: Point, side: int, lane_end: Point) -> list[Point]:
+    """From a pool's edge to the end of a lane: by its right (1) or left (-1) side, or by its top or bottom."""
+    (x, y), (lane_x, lane) = pool, lane_end
+    edge, rise = x + side * _HALF_WIDTH, lane - y
+    if abs(rise) >= _HALF_HEIGHT + 28 and side * (lane_x - edge) > 0:
+        port = (edge - side * 8, y + np.sign(rise).item() * _HALF_HEIGHT)
+        return [port, (port[0], lane), (port[0], lane), lane_end]
+    level = y + min(max(rise / 2, -20), 20)
+    reach = max(side * (lane_x - edge) / 2, 0) or 40
+    return [(edge, level), (edge + side * reach, level), (lane_x - side * reach, lane), lane_end]
+
+
+def _route(start: Point, end: Point, lane: float) -> Route:
+    # A label slides towards the side that is level, which leaves the other more room to bend.
+    label_x = _label_x(start, end) + 8 * ((lane == end[1]) - (lane == start[1])) - 3
+    left, right = label_x - LABEL_WIDTH / 2, label_x + LABEL_WIDTH / 2
+    if end[0] - start[0] >= 2 * COLUMN:
+        left = start[0] + _HALF_WIDTH + _GAP / 4
+    leaving, entering = _bend(start, 1, (left, lane)), _bend(end, -1, (right, lane))[::-1]
+    return Route((label_x, lane), (*leaving, leaving[-1], entering[0], *entering))

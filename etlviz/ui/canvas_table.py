@@ -1,0 +1,21 @@
+"""The canvas's edits as two tables, for the keyboard and for finding a part of a large chain by name."""
+
+from etlviz.scenario import wiring
+from etlviz.scenario.routes import drawing
+from etlviz.ui import components, state
+from etlviz.ui.canvas_events import Inbox
+
+
+def show_table() -> None:
+    page, inbox = state.current(), state.kept("table-inbox", Inbox)
+    places, wires = drawing(page.scenario).pools, wiring(page.scenario)
+    pools = [
+        {"name": name, "centre": places[name], "inputs": wires.inputs[name], "outputs": wires.outputs[name]}
+        | pool.model_dump(include={"split", "merge", "main"})
+        for name, pool in page.scenario.pools.items()
+    ]
+    pipelines = [
+        {"name": name, "source": line.source, "target": line.target} for name, line in page.scenario.pipelines.items()
+    ]
+    data = {"pools": pools, "pipelines": pipelines, "message": page.message, "done": inbox.done}
+    components.mount("table", key="table", data=data, on_event=inbox.receive)

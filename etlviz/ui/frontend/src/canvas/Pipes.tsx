@@ -1,0 +1,68 @@
+import { ViewportPortal } from "@xyflow/react";
+import { memo, useContext } from "react";
+import { isDown, mainState, MomentContext, shares } from "./figures";
+import { curve, follow, idOf, type Offsets } from "./geometry";
+import { classes, MarksContext } from "./parts";
+import type { Chain, Pipeline, Point } from "./types";
+
+// How far along the pipeline each of its points is, for following a dragged pool.
+const ALONG = [0, 0, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 1, 1];
+const STATES = ["busy", "blocked", "idle"];
+
+interface PipeProps {
+  line: Pipeline;
+  offsets: Offsets;
+  onSelect(line: Pipeline): void;
+}
+
+/** The way in takes the first phase's state and the way out the last one's, so back-pressure shows upstream. */
+function Pipe({ line, offsets, onSelect }: PipeProps) {
+  const moment = useContext(MomentContext);
+  const { selected } = useContext(MarksContext);
+  const points = line.points.map((point, index) => follow(point, offsets, line.source, line.target, ALONG[index]));
+  const down = isDown(line, moment);
+  const [first, last] = [line.phases[0], line.phases.at(-1)!].map((phase) => (down ? null : shares(phase, moment)));
+  const [centre] = follow(line.centre, offsets, line.source, line.target, 0.5);
+  const middle: Point = [centre, points[3][1]];
+  const wayOut = mainState(last);
+  return (
+    <g className={classes({ pipe: true, selected: idOf(line) === selected })} onClick={() => onSelect(line)}>
+      <path className="reach" d={curve(points)} />
+      <path
+        className={classes({ [mainState(first)]: true, moving: first?.busy })}
+        d={`${curve(points.slice(0, 4))}L${middle}`}
+      />
+      <path
+        className={classes({ [wayOut]: true, moving: last?.busy })}
+        d={`M${middle}L${curve(points.slice(6)).slice(1)}`}
+        markerEnd={`url(#arrow-${wayOut})`}
+      />
+    </g>
+  );
+}
+
+export const Pipes = memo(({ chain, offsets, onSelect }: { chain: Chain } & Omit<PipeProps, "line">) => {
+  const lines = new Map(chain.pipelines.map((line) => [line.name, line]));
+  return (
+    <ViewportPortal>
+      <svg className="pipes" aria-hidden>
+        {STATES.map((state) => (
+          <marker key={state} id={`arrow-${state}`} viewBox="0 0 10 10" refX="8.5" refY="5" orient="auto"
+            markerUnits="userSpaceOnUse" markerWidth="11" markerHeight="11">
+            <path className={state} d="M0 0L10 5L0 10z" />
+          </marker>
+        ))}
+        {chain.waits.map(({ pool, pipeline, points }, key) => {
+          const { source, target } = lines.get(pipeline)!;
+          const moved = points.map((point, index) =>
+            index < 2 ? follow(point, offsets, pool, pool, 0) : follow(point, offsets, source, target, 0.5),
+          );
+          return <path key={key} className="wait" d={curve(moved)} markerEnd="url(#arrow-idle)" />;
+        })}
+        {chain.pipelines.map((line) => (
+          <Pipe key={line.name} line={line} offsets={offsets} onSelect={onSelect} />
+        ))}
+      </svg>
+    </ViewportPortal>
+  );
+});

@@ -1,0 +1,48 @@
+import type { Ref } from "react";
+import { Button } from "./Button";
+import { TextField } from "./TextField";
+import type { Edit, Part } from "./types";
+import type { View } from "./useView";
+
+interface Props {
+  selected: Part | undefined;
+  view: View;
+  tall: boolean;
+  nameField: Ref<HTMLInputElement>;
+  edit(edit: Edit): void;
+  onAdd(): void;
+  onTall(): void;
+}
+
+export function Toolbar({ selected, view, tall, nameField, edit, onAdd, onTall }: Props) {
+  const part = selected && { kind: selected.kind, name: selected.name };
+  return (
+    <div className="toolbar" role="toolbar" aria-label="Drawing">
+      <div className="group">
+        <Button icon="add" label="Add pool" onClick={onAdd} />
+        <Button icon="tidy" label="Tidy" help="Lay the chain out afresh" onClick={() => edit({ type: "tidy" })} />
+      </div>
+      {part && (
+        <div className="group selection">
+          <label className="rename" title="Type to rename">
+            {part.kind === "pool" ? "Pool" : "Pipeline"}
+            <TextField ref={nameField} aria-label={`Name of the ${part.kind}`} value={part.name}
+              onCommit={(to) => edit({ type: "rename", ...part, to })} />
+          </label>
+          <Button icon="duplicate" label="Duplicate" onClick={() => edit({ type: "duplicate", ...part })} />
+          {part.kind === "pipeline" && (
+            <Button icon="split" label="Split" help="Make two pipelines with a pool between them"
+              onClick={() => edit({ type: "split", name: part.name })} />
+          )}
+          <Button icon="delete" label="Delete" onClick={() => edit({ type: "delete", ...part })} />
+        </div>
+      )}
+      <div className="group zoom">
+        <Button icon="minus" label="Zoom out" bare onClick={view.zoomOut} />
+        <Button icon="add" label="Zoom in" bare onClick={view.zoomIn} />
+        <Button icon="fit" label="Fit" help="Show the whole chain" onClick={view.fit} />
+        <Button icon={tall ? "shorter" : "taller"} label={tall ? "Less room" : "More room"} bare onClick={onTall} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,119 @@
+/** How a pool and a pipeline's label look. */
+import { Handle, Position, type Node, type NodeProps } from "@xyflow/react";
+import { createContext, Fragment, memo, useContext } from "react";
+import { isDown, level, MomentContext, shares, threads, type Moment } from "./figures";
+import type { Part, Phase, Pipeline, Pool } from "./types";
+
+export type PartNode<Shown extends Part = Part> = Node<{ part: Shown }>;
+
+/** The ids of the selected part and of the pool under a pipeline that is being drawn. */
+export const MarksContext = createContext<{ selected?: string; over?: string; refused?: boolean }>({});
+
+export const classes = (flags: Record<string, unknown>) => Object.keys(flags).filter((name) => flags[name]).join(" ");
+
+const lines = (...texts: (string | undefined | false)[]) => texts.filter(Boolean).join("\n");
+const notes = ({ problems, assumed }: Part) =>
+  lines(...problems, assumed.length > 0 && `Assumed, not measured: ${assumed.join(", ")}`);
+
+/** May wrap after the separators of a table's name, which a browser would not do by itself. */
+function Name({ text }: { text: string }) {
+  const pieces = text.split(/(?<=[_./])/);
+  const tight = text.length > 20 || text.split(/[\s_./-]/).some((word) => word.length > 10);
+  return (
+    <span className={classes({ name: true, tight })}>
+      {pieces.map((piece, index) => (
+        <Fragment key={index}>
+          {piece}
+          <wbr />
+        </Fragment>
+      ))}
+    </span>
+  );
+}
+
+function Tags({ part, children }: { part: Part; children?: React.ReactNode }) {
+  return (
+    <div className="tags">
+      {children}
+      {part.problems.length > 0 && <b className="tag problem">incomplete</b>}
+      {part.tags.map((tag) => (
+        <span key={tag} className="tag">
+          {tag}
+        </span>
+      ))}
+      {part.assumed.length > 0 && <i className="tag assumed">assumed</i>}
+    </div>
+  );
+}
+
+export const PoolNode = memo(({ id, data: { part: pool } }: NodeProps<PartNode<Pool>>) => {
+  const { selected, over, refused } = useContext(MarksContext);
+  const now = level(pool, useContext(MomentContext));
+  const isLoose = !pool.inputs.length && !pool.outputs.length;
+  const flags = {
+    pool: true,
+    selected: id === selected,
+    over: id === over,
+    refused: id === over && refused,
+    full: now?.isFull,
+    unfinished: pool.problems.length,
+    loose: isLoose,
+  };
+  return (
+    <div className={classes(flags)} title={lines(pool.name, now?.detail, notes(pool))}>
+      <div className="tank">{now && <div className="level" style={{ height: `${now.height * 100}%` }} />}</div>
+      <Name text={pool.name} />
+      <span className="caption">{isLoose ? "not connected" : now?.caption}</span>
+      <Tags part={pool}>{pool.figures?.stalled && <b className="tag alarm">stalled</b>}</Tags>
+      <Handle type="source" position={Position.Right} className="outlet" title="Drag to another pool to make a pipeline" />
+    </div>
+  );
+});
+
+function PhaseCell({ phase, moment }: { phase: Phase; moment: Moment }) {
+  const now = shares(phase, moment);
+  return (
+    <div className={classes({ phase: true, limiting: phase.limitedBy !== null })} data-phase={phase.kind}>
+      <div className="bar">
+        <div className="busy" style={{ width: `${now?.busy ?? 0}%` }} />
+        <div className="blocked" style={{ width: `${now?.blocked ?? 0}%` }} />
+      </div>
+      <span className="threads">
+        {phase.kind[0].toUpperCase()}
+        <b>{threads(phase, moment)}</b>
+      </span>
+    </div>
+  );
+}
+
+function describe(phase: Phase, moment: Moment): string {
+  const now = shares(phase, moment);
+  const count = threads(phase, moment);
+  const split = now ? `, ${now.busy}% busy, ${now.blocked}% blocked, ${now.idle}% idle` : "";
+  const limit = phase.limitedBy ? `; held back by ${phase.limitedBy}` : "";
+  return `${phase.kind}: ${count} thread${count === "1" ? "" : "s"}${split}${limit}`;
+}
+
+export const PipelineNode = memo(({ id, data: { part: line } }: NodeProps<PartNode<Pipeline>>) => {
+  const { selected } = useContext(MarksContext);
+  const moment = useContext(MomentContext);
+  const down = isDown(line, moment);
+  const limit = line.phases.find((phase) => phase.limitedBy !== null)?.limitedBy;
+  const flags = { pipeline: true, selected: id === selected, down, unfinished: line.problems.length };
+  return (
+    <div
+      className={classes(flags)}
+      title={lines(line.name, ...line.phases.map((phase) => describe(phase, moment)), notes(line))}
+    >
+      <Name text={line.name} />
+      {line.phases.map((phase) => (
+        <PhaseCell key={phase.kind} phase={phase} moment={moment} />
+      ))}
+      {down && <b className="stopped">✕ down</b>}
+      <Tags part={line}>
+        {limit !== undefined && <b className="tag alarm bottleneck">{limit ? `limit: ${limit}` : "bottleneck"}</b>}
+        {line.outages.length > 0 && moment.frame === null && <span className="tag">outage</span>}
+      </Tags>
+    </div>
+  );
+});

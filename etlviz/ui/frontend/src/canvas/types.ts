@@ -1,0 +1,90 @@
+/** What `etlviz/ui/canvas_data.py` sends, and the edits that `etlviz/ui/canvas_events.py` takes back. */
+
+export type Point = [x: number, y: number];
+
+/** Base64 of a typed array: the figure for the whole run, then one for each of `Run.times`. */
+export type Series = string;
+
+export interface PartName {
+  kind: "pool" | "pipeline";
+  name: string;
+}
+
+interface Drawn extends PartName {
+  centre: Point;
+  tags: string[];
+  assumed: string[];
+  problems: string[];
+}
+
+export interface Pool extends Drawn {
+  kind: "pool";
+  inputs: string[];
+  outputs: string[];
+  split: string;
+  merge: string;
+  main: string | null;
+  capacity: number | null;
+  unlimited: boolean;
+  figures: { queue: Series; inflow: Series; stalled: boolean } | null;
+}
+
+export interface Phase {
+  kind: string;
+  threads: string;
+  steps: [time: number, threads: number][];
+  /** Null unless it is a bottleneck; then the shared limit that holds it back, or "". */
+  limitedBy: string | null;
+  figures: { busy: Series; blocked: Series } | null;
+}
+
+export interface Pipeline extends Drawn {
+  kind: "pipeline";
+  /** A start and three cubic curves: out of the source, along the lane, into the target. */
+  points: Point[];
+  source: string;
+  target: string;
+  outages: [from: number, to: number][];
+  phases: Phase[];
+}
+
+export type Part = Pool | Pipeline;
+
+export interface Run {
+  times: number[];
+  labels: string[];
+  longestQueue: number;
+}
+
+export interface Chain {
+  /** Goes up when a different chain is opened. */
+  opened: number;
+  automatic: boolean;
+  bounds: [left: number, top: number, width: number, height: number];
+  pools: Pool[];
+  pipelines: Pipeline[];
+  waits: { pool: string; pipeline: string; points: Point[] }[];
+  run: Run | null;
+}
+
+export interface Data extends Chain {
+  height: number;
+  selected: PartName | null;
+  /** Whether the figures are for this very scenario, and not for the one before an edit. */
+  current: boolean;
+  /** The id of the last edit that the server has dealt with. */
+  done: number;
+}
+
+export type Edit =
+  | ({ type: "select" | "delete" | "duplicate" } & PartName)
+  | ({ type: "rename"; to: string } & PartName)
+  | { type: "add"; at?: Point; name?: string; source?: string }
+  | { type: "move"; name: string; to: Point }
+  | { type: "connect" | "reconnect"; source: string; target: string; name?: string; stay?: boolean }
+  | { type: "split" | "repair"; name: string }
+  | { type: "choose_split" | "choose_merge"; name: string; choice: string; main?: string }
+  | { type: "break"; name: string; at: number; run: number }
+  | { type: "tidy" };
+
+export type NumberedEdit = Edit & { id: number };

@@ -1,0 +1,87 @@
+import { useReactFlow } from "@xyflow/react";
+import { useEffect, useRef, useState } from "react";
+import type { Chain, Part, Point } from "./types";
+
+const LEGIBLE_ZOOM = 0.55;
+const READING_ZOOM = 0.8;
+const LARGEST_ZOOM = 1.35;
+
+export type View = ReturnType<typeof useView>;
+
+/** Keeps the drawing in sight, without ever moving it under someone who is arranging it. */
+export function useView(chain: Chain, focus: Part | undefined) {
+  const flow = useReactFlow();
+  const stage = useRef<HTMLDivElement>(null);
+  const [[width, height], setSize] = useState([0, 0]);
+  const [left, top, wide, high] = chain.bounds;
+  // A drawing that has only just begun needs room around it.
+  const fitting = Math.min(width / wide, height / high, chain.pipelines.length < 2 ? 1 : LARGEST_ZOOM);
+  const isLarge = fitting < LEGIBLE_ZOOM;
+  const steered = useRef(false);
+
+  function centre([x, y]: Point, zoom: number) {
+    flow.setViewport({ x: width / 2 - x * zoom, y: height / 2 - y * zoom, zoom });
+  }
+
+  function fit() {
+    centre([left + wide / 2, top + high / 2], fitting);
+  }
+
+  /** Reads a large drawing at a part, showing no more empty space than it must. */
+  function zoomTo([x, y]: Point) {
+    const within = (at: number, start: number, length: number, seen: number) =>
+      seen >= length ? start + length / 2 : Math.min(Math.max(at, start + seen / 2), start + length - seen / 2);
+    centre([within(x, left, wide, width / READING_ZOOM), within(y, top, high, height / READING_ZOOM)], READING_ZOOM);
+  }
+
+  function home() {
+    steered.current = false;
+    if (isLarge) zoomTo(focus?.centre ?? chain.pools[0].centre);
+    else fit();
+  }
+
+  function isInSight({ centre: [x, y] }: Part): boolean {
+    const view = flow.getViewport();
+    const [across, down] = [x * view.zoom + view.x, y * view.zoom + view.y];
+    return Math.min(across, width - across) > 54 * view.zoom && Math.min(down, height - down) > 30 * view.zoom;
+  }
+
+  useEffect(() => {
+    const observer = new ResizeObserver(([{ contentRect }]) => setSize([contentRect.width, contentRect.height]));
+    observer.observe(stage.current!);
+    return () => observer.disconnect();
+  }, []);
+
+  const ready = width > 0 && flow.viewportInitialized;
+  const before = useRef({ chain, width: 0, height: 0 });
+  useEffect(() => {
+    if (!ready) return;
+    const old = before.current;
+    before.current = { chain, width, height };
+    const places = new Map(old.chain.pools.map((pool) => [pool.name, String(pool.centre)]));
+    const changed = chain.pools.filter((pool) => places.get(pool.name) !== String(pool.centre));
+    const reshaped = String(chain.bounds) !== String(old.chain.bounds);
+    const replaced = chain.opened !== old.chain.opened || (chain.automatic && chain.pools.length > 0 && reshaped);
+    if (width !== old.width || height !== old.height || replaced) home();
+    else if (!changed.every(isInSight) || (reshaped && !isLarge && !steered.current && !chain.pipelines.every(isInSight))) home();
+  }, [chain, width, height, ready]);
+
+  // A part that is chosen elsewhere on the page, or becomes the bottleneck, is brought into sight.
+  useEffect(() => {
+    if (ready && focus && isLarge && !isInSight(focus)) zoomTo(focus.centre);
+  }, [focus?.kind, focus?.name]);
+
+  return {
+    stage,
+    isLarge,
+    fit,
+    zoomIn: () => flow.zoomIn({ duration: 120 }),
+    zoomOut: () => flow.zoomOut({ duration: 120 }),
+    onSteer: () => void (steered.current = true),
+    /** The point of the drawing at these shares of the stage's width and height. */
+    pointAt(across: number, down: number) {
+      const { x, y, zoom } = flow.getViewport();
+      return { x: (width * across - x) / zoom, y: (height * down - y) / zoom };
+    },
+  };
+}

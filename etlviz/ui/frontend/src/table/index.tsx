@@ -1,0 +1,151 @@
+/** The canvas's edits as two tables of ordinary fields and buttons. */
+import { useState, type FormEvent, type ReactNode } from "react";
+import { Button } from "../canvas/Button";
+import { MERGES, SPLITS } from "../canvas/Choices";
+import controlsStyle from "../canvas/controls.css";
+import { TextField } from "../canvas/TextField";
+import type { Edit, NumberedEdit, PartName, Pipeline, Pool } from "../canvas/types";
+import { useEdits } from "../canvas/useEdits";
+import { reactComponent, type Props } from "../shared/mount";
+import tableStyle from "./table.css";
+
+type PoolRow = Pick<Pool, "name" | "centre" | "inputs" | "outputs" | "split" | "merge" | "main">;
+type PipelineRow = Pick<Pipeline, "name" | "source" | "target">;
+type Editor = (edit: Edit) => void;
+
+interface Data {
+  pools: PoolRow[];
+  pipelines: PipelineRow[];
+  message: string;
+  done: number;
+}
+
+const ROWS = 25;
+
+function Row({ part, edit, children }: { part: PartName; edit: Editor; children: ReactNode }) {
+  return (
+    <tr aria-label={`${part.kind} ${part.name}`}>
+      <td>
+        <TextField aria-label="Name" value={part.name} onCommit={(to) => edit({ type: "rename", ...part, to })} />
+      </td>
+      {children}
+      <td className="actions">
+        <Button label="Settings" help="Show its settings in the panel" onClick={() => edit({ type: "select", ...part })} />
+        <Button icon="duplicate" label="Duplicate" onClick={() => edit({ type: "duplicate", ...part })} />
+        {part.kind === "pipeline" && <Button icon="split" label="Split" onClick={() => edit({ type: "split", name: part.name })} />}
+        <Button icon="delete" label="Delete" onClick={() => edit({ type: "delete", ...part })} />
+      </td>
+    </tr>
+  );
+}
+
+function Choice(props: { label: string; value: string; meanings: Record<string, string>; onChange(choice: string): void }) {
+  return (
+    <select aria-label={props.label} value={props.value} onChange={(event) => props.onChange(event.target.value)}>
+      {Object.entries(props.meanings).map(([choice, meaning]) => (
+        <option key={choice} value={choice}>{`${choice}: ${meaning}`}</option>
+      ))}
+    </select>
+  );
+}
+
+function PoolCells({ pool: { name, centre, inputs, outputs, split, merge }, edit }: { pool: PoolRow; edit: Editor }) {
+  return (
+    <>
+      <td>
+        {inputs.length < 2 ? (inputs[0] ?? "none") : (
+          <Choice label="Merge" value={merge} meanings={MERGES} onChange={(choice) => edit({ type: "choose_merge", name, choice })} />
+        )}
+      </td>
+      <td>
+        {outputs.length < 2 ? (outputs[0] ?? "none") : (
+          <Choice label="Split" value={split} meanings={SPLITS} onChange={(choice) => edit({ type: "choose_split", name, choice })} />
+        )}
+      </td>
+      {["X", "Y"].map((axis, index) => (
+        <td key={axis} className="place">
+          <TextField aria-label={axis} type="number" step={20} value={String(centre[index])}
+            onCommit={(text) => edit({ type: "move", name, to: index ? [centre[0], +text] : [+text, centre[1]] })} />
+        </td>
+      ))}
+    </>
+  );
+}
+
+function PipelineCells({ line, edit }: { line: PipelineRow; edit: Editor }) {
+  return (["source", "target"] as const).map((end) => (
+    <td key={end}>
+      <TextField aria-label={end === "source" ? "From" : "To"} list="pools" value={line[end]}
+        onCommit={(pool) => edit({ type: "reconnect", ...line, [end]: pool })} />
+    </td>
+  ));
+}
+
+function Listing({ title, heads, rows }: { title: string; heads: string[]; rows: ReactNode[] }) {
+  const [most, setMost] = useState(ROWS);
+  return (
+    <div className="listing">
+      <table aria-label={title}>
+        <thead>
+          <tr>{heads.map((head) => <th key={head} scope="col">{head}</th>)}</tr>
+        </thead>
+        <tbody>{rows.slice(0, most)}</tbody>
+      </table>
+      {rows.length > most && <Button label={`Show more (${rows.length - most} left)`} onClick={() => setMost(most * 2)} />}
+    </div>
+  );
+}
+
+function submitted(act: (typed: Record<string, string>) => void) {
+  return (event: FormEvent<HTMLFormElement>) => {
+    event.preventDefault();
+    act(Object.fromEntries(new FormData(event.currentTarget)) as Record<string, string>);
+    event.currentTarget.reset();
+    event.currentTarget.querySelector("input")!.focus();
+  };
+}
+
+function Table({ data, send, dark }: Props<Data, NumberedEdit[]>) {
+  const { edit, pending } = useEdits(data.done, send);
+  const [sought, setSought] = useState("");
+  const matches = (...names: string[]) => names.some((name) => name.toLowerCase().includes(sought.toLowerCase()));
+  // Rows are keyed by their place in the scenario, so that a renamed one keeps the focus.
+  const pools = data.pools.flatMap((pool, key) =>
+    matches(pool.name) ? (
+      <Row key={key} part={{ kind: "pool", name: pool.name }} edit={edit}>
+        <PoolCells pool={pool} edit={edit} />
+      </Row>
+    ) : [],
+  );
+  const pipelines = data.pipelines.flatMap((line, key) =>
+    matches(line.name, line.source, line.target) ? (
+      <Row key={key} part={{ kind: "pipeline", name: line.name }} edit={edit}>
+        <PipelineCells line={line} edit={edit} />
+      </Row>
+    ) : [],
+  );
+  return (
+    <section className={dark ? "canvas dark table" : "canvas table"} aria-label="The chain as tables" aria-busy={pending.length > 0}>
+      <div className="line">
+        <input type="search" aria-label="Find by name" placeholder="Find by name" onChange={(event) => setSought(event.target.value)} />
+        <Button icon="tidy" label="Tidy the layout" onClick={() => edit({ type: "tidy" })} />
+        <p role="status">{data.message}</p>
+      </div>
+      <Listing title="Pools" heads={["Pool", "Inputs", "Outputs", "X", "Y", "Actions"]} rows={pools} />
+      <form className="line" onSubmit={submitted(({ pool }) => edit({ type: "add", name: pool }))}>
+        <input name="pool" aria-label="Name of the new pool" placeholder="New pool" maxLength={200} autoComplete="off" />
+        <button>Add the pool</button>
+      </form>
+      <Listing title="Pipelines" heads={["Pipeline", "From", "To", "Actions"]} rows={pipelines} />
+      <form className="line" onSubmit={submitted(({ line, source, target }) => edit({ type: "connect", name: line, source, target }))}>
+        <input name="line" aria-label="Name of the new pipeline" placeholder="New pipeline" maxLength={200} autoComplete="off" />
+        <input name="source" aria-label="From pool" placeholder="From pool" list="pools" required autoComplete="off" />
+        <input name="target" aria-label="To pool" placeholder="To pool" list="pools" required autoComplete="off" />
+        <button>Add the pipeline</button>
+      </form>
+      <datalist id="pools">{data.pools.map(({ name }) => <option key={name} value={name} />)}</datalist>
+    </section>
+  );
+}
+
+export default reactComponent(Table, controlsStyle, tableStyle);
