@@ -4,7 +4,11 @@ import sys
 
 import typer
 
+from etlviz.cli import fit, trace
+
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command()(fit.fit)
+app.command()(trace.trace)
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""Measurements in, curves out: tables of throughput, times or arrivals, and tracer logs."""

@@ -1,0 +1,84 @@
+"""A source's arrival profile, from counts per interval, rates or one row per event."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from etlviz.scenario import InputError, bounds
+from etlviz.scenario.units import format_time
+
+MOST_STEPS = bounds.STEPS - 1  # one is kept for the step that ends the arrivals
+_GAP = 1.5  # intervals between two rows
+_ROUND_WIDTHS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 43_200, 86_400)
+_EVENTS_PER_STEP = 25  # with fewer, a step's rate is mostly the randomness that the simulation adds again
+_EVENT_STEPS = 2_000
+
+
+@dataclass(frozen=True)
+class Profile:
+    edges: np.ndarray  # seconds from the first row; one more than there are rates
+    rates: np.ndarray
+    total: float  # records in the file
+    gaps: tuple[tuple[float, float], ...] = ()
+    missing: int = 0  # intervals
+    filled: float = 0.0  # records added in the gaps
+
+    @property
+    def duration(self) -> float:
+        return float(self.edges[-1])
+
+    @property
+    def steps(self) -> list[list[float]]:
+        return [[float(start), float(f"{rate:.7g}")] for start, rate in zip(self.edges, self.rates, strict=False)]
+
+    def at_most(self, steps: int) -> "Profile":
+        """Neighbouring steps averaged, which keeps the total and flattens short peaks."""
+        every = math.ceil(len(self.rates) / steps)
+        if every == 1:
+            return self
+        starts = np.arange(0, len(self.rates), every)
+        edges = np.append(self.edges[starts], self.edges[-1])
+        rates = np.add.reduceat(self.rates * np.diff(self.edges), starts) / np.diff(edges)
+        return Profile(edges, rates, self.total, self.gaps, self.missing, self.filled)
+
+
+def from_intervals(moments: np.ndarray, values: np.ndarray, *, are_rates: bool) -> Profile:
+    """Each row covers the time up to the next. A gap takes the mean rate of the rows on either side of it."""
+    if len(moments) < 2:
+        raise InputError("a profile needs at least two rows, to show the interval")
+    order = np.argsort(moments)
+    starts, values = np.round(moments[order] - moments.min(), 6), values[order]
+    spacing = np.diff(starts)
+    interval = float(np.quantile(spacing, 0.5, method="lower"))
+    before_gap = np.flatnonzero(spacing > _GAP * interval)
+    widths = np.append(spacing, interval)
+    widths[before_gap] = interval
+    rates = values if are_rates else values / widths
+    gap_starts, gap_ends = starts[before_gap] + interval, starts[before_gap + 1]
+    gap_rates = (rates[before_gap] + rates[before_gap + 1]) / 2
+    return Profile(
+        edges=np.append(np.insert(starts, before_gap + 1, gap_starts), starts[-1] + interval),
+        rates=np.insert(rates, before_gap + 1, gap_rates),
+        total=float(rates @ widths if are_rates else values.sum()),
+        gaps=tuple(zip(gap_starts.tolist(), gap_ends.tolist(), strict=True)),
+        missing=int(np.round((gap_ends - gap_starts) / interval).sum()),
+        filled=float(gap_rates @ (gap_ends - gap_starts)),
+    )
+
+
+def from_events(moments: np.ndarray) -> Profile:
+    """Events counted in steps of a round length. Here a step with no event is a true zero."""
+    offsets = moments - moments.min()
+    span = float(offsets.max())
+    if span < 1e-3:
+        raise InputError(f"all {len(offsets):,} events are within {format_time(1e-3)}, so they show no rate")
+    wanted = span / min(max(len(offsets) // _EVENTS_PER_STEP, 1), _EVENT_STEPS)
+    ticks = np.diff(np.unique(offsets))
+    tick = float(ticks.min()) if len(ticks) < len(offsets) / 2 else 0.0  # a coarse clock, such as whole minutes
+    span += tick
+    width = next((width for width in _ROUND_WIDTHS if width >= wanted), wanted) if wanted > 0.5 else wanted
+    width = math.ceil(round(width / tick, 3)) * tick if tick else width
+    edges = np.append(np.arange(max(round(span / width), 1)) * width, span)  # no sliver of a last step
+    counts, _ = np.histogram(offsets + tick / 2, edges)
+    return Profile(edges, counts / np.diff(edges), float(len(offsets)))

@@ -1,0 +1,189 @@
+"""Numbers, times, rates and dates as they are written in tables. A blank cell becomes NaN."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from etlviz.engine import pacing
+from etlviz.scenario import InputError, units
+from etlviz.scenario.errors import quoted
+
+_BLANKS = frozenset(("", "-", "–", "—", "--", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"))
+_NUMERAL = re.compile(r"\d+(?:(?:[.,]\d+)|(?:[ '’\u00a0\u202f]\d{3}(?!\d)))*|[.,]\d+")
+_EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED = re.compile(r"\d{1,3}([.,])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,]\d+)?")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = re.compile(
+    rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?(?!\d)|\d\d?([-/.])\d\d?\1(?:\d{{4}}|\d\d)(?!\d)|\d{{8}}T\d"
+    rf"|(?:[a-z]+,? )?(?:\d\d?[-/ ]{_MONTH}[-/ ,]+\d\d|{_MONTH}\.? \d\d?,? \d{{4}})",
+    re.IGNORECASE,
+)
+_DAY_OR_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)\2\d\d")
+_CLOCK = re.compile(r"\d+:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?", re.IGNORECASE)
+_TIME_UNIT = r"(?:[nuµμm]s|msec|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)"
+_TIME = re.compile(rf"(?:\d[\d.,]*\s*{_TIME_UNIT}\s*)+", re.IGNORECASE)
+_NUMBER = re.compile(
+    r"[-+−]?[.,]?\d[\d.,_'’ \u00a0\u202f]*(?:e[-+]?\d+)?\s*(?:k|%|[a-z]*\s*/\s*[a-z]+)?", re.IGNORECASE
+)
+_LONGEST = 64
+_LARGEST = 1e19  # nanoseconds since 1970 still fit
+
+
+def is_blank(cell: str) -> bool:
+    return len(cell) < 5 and cell.lower() in _BLANKS
+
+
+def is_date(cell: str) -> bool:
+    return len(cell) < _LONGEST and bool(_DATE.match(cell))
+
+
+def is_clock(cell: str) -> bool:
+    return len(cell) < _LONGEST and bool(_CLOCK.fullmatch(cell))
+
+
+def is_time(cell: str) -> bool:
+    """A length of time that carries its unit."""
+    return len(cell) < _LONGEST and bool(_TIME.fullmatch(cell))
+
+
+def is_number(cell: str) -> bool:
+    return len(cell) < _LONGEST and bool(_NUMBER.fullmatch(cell)) and not is_date(cell)
+
+
+def is_value(cell: str) -> bool:
+    return is_number(cell) or is_date(cell) or is_time(cell) or is_clock(cell)
+
+
+def decimal_marks(cells: Iterable[str]) -> set[str]:
+    """The marks that these cells show to be decimal: 1.5 and 1,234,567 show the point, 1,234 shows nothing."""
+    marks = set()
+    for cell in cells:
+        for numeral in _NUMERAL.findall(cell) if is_number(cell) or is_time(cell) else ():
+            used = [letter for letter in numeral if letter in ".,"]
+            if len(used) > 1 and len(set(used)) == 1:
+                marks |= {".", ","} - set(used) if _GROUPED.fullmatch(numeral) else set()
+            elif used and not _EITHER_WAY.fullmatch(numeral):
+                marks.add(used[-1])
+    return marks
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: Sequence[str]
+    lines: Sequence[int]
+    marks: frozenset[str]  # what the rest of the table shows, or the user's choice
+    chosen: bool = False
+
+    def numbers(self) -> np.ndarray:
+        return self._read(_number, 1.0)
+
+    def seconds(self, unit: str) -> np.ndarray:
+        scale = units.parse_time(f"1{unit}")
+        return self._read(
+            lambda text: units.parse_time(text) if is_time(text) or ":" in text else _number(text) * scale, scale
+        )
+
+    def rates(self, unit: str) -> np.ndarray:
+        scale = 1 / units.parse_time(f"1{unit}")
+
+        def rate(text: str) -> float:
+            count, per = re.fullmatch(r"(.*?)(?:\s*(?:[a-z]{2,})?\s*/\s*([a-z]+))?", text.lower(), re.DOTALL).groups()  # type: ignore[union-attr]
+            return _number(count) * (units.parse_rate(f"1/{per}") if per else scale)
+
+        return self._read(rate, scale)
+
+    def moments(self, unit: str, day_first: bool | None) -> np.ndarray:
+        """Seconds on some clock, from dates, times of day, Unix time, or numbers in `unit` since a start."""
+        first = next((cell for cell in self.cells if not is_blank(cell)), "")
+        if is_date(first):
+            return self._dates(day_first)
+        if is_clock(first):
+            of_day = self._dates(None, "2000-01-01 ")
+            known = ~np.isnan(of_day)
+            of_day[known] += 86_400 * np.cumsum(np.diff(of_day[known], prepend=0) < -43_200)  # past midnight
+            return of_day
+        if not is_time(first) and (values := self.numbers())[~np.isnan(values)].min(initial=_LARGEST) > 3e8:
+            return values / 1000 ** np.floor(np.log(np.nanmin(values, initial=_LARGEST) / 3e8) / np.log(1000))
+        return self.seconds(unit)
+
+    def refuse(self, row: int, cause: str) -> InputError:
+        return InputError(f"line {self.lines[row]}, column {quoted(self.name)}: {cause}")
+
+    def _read(self, parse: Callable[[str], float], scale: float) -> np.ndarray:
+        own = set() if self.chosen else decimal_marks(self.cells[:2_000])
+        marks = own or set(self.marks)
+        values = np.empty(len(self.cells))
+        for start in range(0, len(values), 2_000):
+            with pacing.turn():
+                for row, cell in enumerate(self.cells[start : start + 2_000], start):
+                    try:
+                        if (
+                            "," not in marks
+                            and len(cell) < 30
+                            and cell.isascii()
+                            and cell.replace(".", "", 1).isdigit()
+                        ):
+                            values[row] = float(cell) * scale
+                        elif is_blank(cell):
+                            values[row] = np.nan
+                        else:
+                            values[row] = parse(_NUMERAL.sub(lambda found: _with_point(found[0], marks), cell[:200]))
+                    except InputError as error:
+                        raise self.refuse(row, str(error)) from None
+        for row in np.flatnonzero((values < 0) | (values > _LARGEST))[:1]:
+            raise self.refuse(row, f"{quoted(self.cells[row])} is {'negative' if values[row] < 0 else 'too large'}")
+        return values
+
+    def _dates(self, day_first: bool | None, prefix: str = "") -> np.ndarray:
+        texts = pd.Series([None if is_blank(cell) else prefix + cell[:_LONGEST] for cell in self.cells], dtype="str")
+        texts = texts.str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True).str.replace(
+            r"(\d{4}):(\d\d:)", r"\1 \2", regex=True
+        )
+        if not _DAY_OR_MONTH.match(texts.dropna().iloc[0]):
+            day_first = False
+        elif day_first is None:
+            day_first = self._day_comes_first()
+        with warnings.catch_warnings(action="ignore"):
+            dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
+            if dates.isna().all():
+                dates = pd.to_datetime(texts, dayfirst=day_first, errors="coerce", utc=True)
+        seconds = (dates - pd.Timestamp(0, tz="UTC").as_unit("s")).dt.total_seconds().to_numpy(copy=True)
+        for row in np.flatnonzero(np.isnan(seconds) & texts.notna().to_numpy()):  # spelled unlike the first row
+            with warnings.catch_warnings(action="ignore"):
+                date = pd.to_datetime(texts.iloc[row], dayfirst=day_first, errors="coerce", utc=True)
+            if pd.isna(date) or not is_date(texts.iloc[row]):
+                raise self.refuse(row, f"{quoted(self.cells[row])} is not a date or time")
+            seconds[row] = date.timestamp()
+        return seconds
+
+    def _day_comes_first(self) -> bool:
+        found = [match for cell in set(self.cells) if (match := _DAY_OR_MONTH.match(cell))]
+        firsts, seconds = ({int(match[group]) for match in found} for group in (1, 3))
+        if max(firsts) > 12 or max(seconds) > 12:
+            return max(firsts) > 12
+        if found[0][2] == "." or len(firsts) == len(seconds) == 1:  # within one day, the order changes no interval
+            return True
+        raise self.refuse(0, f"{quoted(self.cells[0])} could have the day or the month first; choose the date order")
+
+
+def _number(text: str) -> float:
+    thousands = text[-1:] in ("k", "K") and text[:1].isdigit()
+    return units.parse_number(text[:-1]) * 1000 if thousands else units.parse_number(text)
+
+
+def _with_point(numeral: str, marks: set[str]) -> str:
+    """The numeral with a decimal point and no grouping."""
+    if _EITHER_WAY.fullmatch(numeral):
+        used = numeral[-4]
+        if len(marks) > 1 or (not marks and used == ","):
+            whole, decimal = numeral.replace(used, ""), numeral.replace(",", ".")
+            raise InputError(f"{quoted(numeral)} could be {whole} or {decimal}; choose the decimal mark")
+        return numeral.replace(used, "." if used in (marks or {"."}) else "")
+    if grouped := _GROUPED.fullmatch(numeral) if len(re.findall("[.,]", numeral)) > 1 else None:
+        numeral = numeral.replace(grouped[1], "")
+    return re.sub(r"[^\d.]", "", numeral.replace(",", "."))

@@ -1,0 +1,191 @@
+"""A calibrated scenario from a tracer log."""
+
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from etlviz.calibrate.curves import fit_scaling
+from etlviz.calibrate.log import Timed, TraceLog
+from etlviz.calibrate.settings import noise_setting
+from etlviz.calibrate.times import FEWEST_TIMES, MOST_THREAD_COUNTS, fit_times
+from etlviz.calibrate.wording import counted
+from etlviz.engine import pacing
+from etlviz.scenario import InputError, Scenario, bounds, parse
+from etlviz.scenario.units import format_number, format_rate
+
+SATURATED = 0.8  # share of thread time at work
+_SAME_TIME = 1.1  # mean times within this factor do not depend on threads
+_ENOUGH_TIMES = 30
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """One phase during one run at one thread count."""
+
+    threads: int
+    seconds: np.ndarray
+    rate: float
+
+    @property
+    def mean(self) -> float:
+        return max(float(self.seconds.mean()), bounds.SHORTEST_TIME)
+
+    @property
+    def busy(self) -> float:
+        return min(self.rate * self.mean / self.threads, 1.0)
+
+    @property
+    def capacity(self) -> float:
+        """By Flow Balance: what these threads would do if never starved or blocked."""
+        return self.threads / self.mean
+
+
+def stretches(samples: list[Timed]) -> list[Stretch]:
+    runs: dict[str, list[Timed]] = defaultdict(list)
+    for sample in samples:
+        runs[sample.run].append(sample)
+    found = []
+    for run in runs.values():
+        for threads, grouped in groupby(sorted(run, key=lambda sample: sample.number), lambda sample: sample.threads):
+            group = list(grouped)
+            if threads and len(group) >= FEWEST_TIMES:
+                span = (group[-1].at - group[-1].seconds) - (group[0].at - group[0].seconds)
+                rate = (group[-1].number - group[0].number) / span if span > 0 else 0.0
+                found.append(Stretch(threads, np.array([sample.seconds for sample in group]), rate))
+    return found
+
+
+def scenario_from_log(log: TraceLog) -> Scenario:
+    """The chain with the threads of its latest run. Its import notes say what the log could not show."""
+    notes = list(log.notes)
+    records: Counter[str] = Counter()
+    for counts in log.counts.values():
+        records.update(counts)
+    seen = {name: stretches(log.times.get(name, [])) for name in log.phases}
+    if not any(seen.values()):
+        raise InputError(f"no phase has {FEWEST_TIMES} timed records; run for longer or lower the tracer's `every`")
+
+    pipelines: dict[str, dict[str, Any]] = {}
+    for name, phases in log.pipelines().items():
+        line = pipelines[name] = {"from": log.links[name][0], "to": log.links[name][1], "assumed": []}
+        for phase in phases:
+            kind = phase.rpartition(".")[2]
+            with pacing.turn():
+                timing = _timing(phase, seen[phase], notes) if seen[phase] else {"time": 1e-3}
+            if not seen[phase]:
+                line["assumed"].append(f"{kind}.time")
+                notes.append(f"{phase} has too few timed records, so its time is assumed.")
+            queue = log.phases[phase].queue if phase != phases[0] else 0
+            line[kind] = {"threads": log.phases[phase].threads, "queue": queue, **timing}
+    _add_flows(log, records, pipelines)
+
+    slowest = max(stretch.mean for found in seen.values() for stretch in found)
+    fastest = max(found[-1].rate for found in seen.values() if found)
+    duration = max(100 * slowest, min(5_000 / fastest, 86_400) if fastest else 0)
+    data = {
+        "name": "Calibrated from a tracer log",
+        "duration": min(float(f"{duration:.1g}"), bounds.LONGEST_TIME),
+        "pools": _pools(log, seen),
+        "pipelines": pipelines,
+        "limits": _cpu_limit(log, records, notes),
+    }
+    return parse(data | {"import_notes": notes})
+
+
+def _timing(name: str, found: list[Stretch], notes: list[str]) -> dict[str, Any]:
+    # Records take longer when the rest of the process is busy too, and it is then that a phase's capacity matters.
+    busiest = {stretch.threads: stretch for stretch in sorted(found, key=lambda stretch: stretch.busy)}
+    saturated = [stretch for stretch in busiest.values() if stretch.busy >= SATURATED]
+    # Threads that are mostly idle seldom meet at a lock, so they overstate capacity: use them only for want of better.
+    points = sorted(saturated if len(saturated) > 1 else busiest.values(), key=lambda stretch: stretch.threads)
+    points = points[:: math.ceil(len(points) / MOST_THREAD_COUNTS)]
+    groups = {float(stretch.threads): fit_times(np.maximum(stretch.seconds, 1e-9)) for stretch in points}
+    at_once = max(max(s.threads if s.busy >= SATURATED else math.ceil(s.busy * s.threads) for s in found), 1)
+    timing: dict[str, Any] = {"noise": noise_setting(groups), "measured": [min(points[0].threads, at_once), at_once]}
+    if at_once < max(busiest):
+        notes.append(
+            f"{name} kept at most {counted(at_once, 'thread')} of {max(busiest)} busy; more are extrapolation."
+        )
+    if (fewest := min(len(stretch.seconds) for stretch in points)) < _ENOUGH_TIMES:
+        notes.append(f"{name} rests on as few as {fewest} timed records; run for longer or lower the tracer's `every`.")
+    means = [stretch.mean for stretch in points]
+    if max(means) <= _SAME_TIME * min(means):
+        return timing | {"time": float(f"{np.mean(means):.4g}")}
+    scaling = fit_scaling([stretch.threads for stretch in points], [stretch.capacity for stretch in points])
+    return timing | {"curve": scaling.fits[scaling.best].curve}
+
+
+def _add_flows(log: TraceLog, records: Counter[str], pipelines: dict[str, dict[str, Any]]) -> None:
+    """Selectivities and routing shares, from how many records each phase saw."""
+    phases = log.pipelines()
+    taken: dict[str, list[int]] = defaultdict(list)
+    for name, line in pipelines.items():
+        taken[line["from"]].append(records[phases[name][0]])
+    writers = Counter(line["to"] for line in pipelines.values())
+    in_flight = sum(phase.threads + phase.queue for phase in log.phases.values())
+    in_flight += sum(pool.capacity or 0 for pool in log.pools.values())
+    for name, line in pipelines.items():
+        came, source, target = records[phases[name][0]], log.pools.get(line["from"]), log.pools.get(line["to"])
+        if source and source.split == "route":
+            line["share"] = (
+                came / sum(taken[line["from"]]) if any(taken[line["from"]]) else 1 / len(taken[line["from"]])
+            )
+        if "transform" in line and "load" in line:
+            went = records[f"{name}.load"]
+        elif writers[line["to"]] == 1 and taken[line["to"]]:
+            went = (max if target and target.split == "copy" else sum)(taken[line["to"]])
+            if went < 0.98 * came and not (target and target.capacity):
+                line["assumed"].append("selectivity")  # filtered out, or piling up in a pool without bounds?
+                continue
+        else:
+            continue
+        # A run that is cut off leaves records in its queues, and its counts are only as recent as its last samples.
+        slack = len(log.running) * (in_flight + _sampling_step(log, phases[name][0]))
+        if came and went and abs(went - came) > max(slack, 0.005 * came):
+            line["selectivity"] = float(f"{went / came:.3g}")
+
+
+def _sampling_step(log: TraceLog, phase: str) -> int:
+    return min((sample.number for sample in log.times.get(phase, ()) if sample.number), default=1)
+
+
+def _pools(log: TraceLog, seen: dict[str, list[Stretch]]) -> dict[str, dict[str, Any]]:
+    phases = log.pipelines()
+    written = {log.links[name][1] for name in phases}
+    read = {log.links[name][0] for name in phases}
+    flat_out = any(found[-1].busy >= SATURATED for found in seen.values() if found)
+    pools: dict[str, dict[str, Any]] = {}
+    for name in dict.fromkeys(pool for line in phases for pool in log.links[line]):
+        pool = pools[name] = {}
+        if told := log.pools.get(name):
+            pool |= {"split": told.split, "merge": told.merge}
+            if name in written and name in read:
+                pool["capacity"] = told.capacity
+        if name not in written:
+            firsts = [seen[line[0]] for reader, line in phases.items() if log.links[reader][0] == name]
+            rates = [found[-1].rate for found in firsts if found] or [0.0]
+            rate = max(rates) if pool.get("split") == "copy" else sum(rates)
+            pool |= {"records": "unlimited"} if flat_out or not rate else {"rate": float(f"{rate:.3g}")}
+    return pools
+
+
+def _cpu_limit(log: TraceLog, records: Counter[str], notes: list[str]) -> dict[str, Any]:
+    """However the threads are spread, the chain cannot use more CPU time than its cores have."""
+    used = {
+        name: records[name] * float(np.mean(cpu))
+        for name, samples in log.times.items()
+        if (cpu := [sample.cpu for sample in samples if sample.cpu is not None])
+    }
+    if not log.cores or not any(used.values()):
+        return {}
+    heaviest = max(used, key=used.__getitem__)
+    rate = min(max(float(f"{log.cores * records[heaviest] / sum(used.values()):.3g}"), 1e-9), bounds.RATE)
+    notes.append(
+        f"By the CPU time of all phases, the machine's cores ({format_number(log.cores)}) allow {format_rate(rate)} "
+        f"at {heaviest}, which uses most of it. That is the shared limit named CPU."
+    )
+    return {"CPU": {"phases": [heaviest], "rate": rate}}

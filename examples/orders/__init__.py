@@ -1,0 +1,1 @@
+"""A real threaded ETL chain, instrumented with the tracer. Run it with `python -m examples.orders`."""
