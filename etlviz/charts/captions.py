@@ -5,6 +5,12 @@ from collections.abc import Collection
 from etlviz.scenario import Phase, Pool, Scenario, units
 
 
+def short_name(name: str, most: int) -> str:
+    """Cut in the middle, because long names tend to differ at their ends."""
+    head = most // 3
+    return name if len(name) <= most else f"{name[:head]}…{name[head + 1 - most :]}"
+
+
 def source_caption(pool: Pool) -> str:
     """What arrives by itself: `800/s`, `200–900/s`, `4.5 million records`."""
     if pool.records == "unlimited":

@@ -1,6 +1,5 @@
 """A chain as a still SVG picture: its bare shape for the gallery, or with names and results for the report."""
 
-import textwrap
 from collections.abc import Collection, Iterable, Iterator
 from html import escape
 
@@ -14,7 +13,8 @@ from etlviz.scenario.routes import LABEL_WIDTH, drawing
 _INK, _FAINT_INK, _PAPER, _IDLE_FILL = "#1F2933", "#52606D", "#FFFFFF", "#E4E7EB"
 _BLOCKED_FILL = "url(#chain-blocked)"
 _DEFINITIONS = (
-    '<defs><pattern id="chain-blocked" width="5" height="5" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">'
+    '<defs><pattern id="chain-blocked" width="5" height="5" patternUnits="userSpaceOnUse" '
+    'patternTransform="rotate(45)">'
     f'<rect width="5" height="5" fill="{BLOCKED}"/><rect width="1.5" height="5" fill="#8A5F00"/></pattern>'
     '<marker id="chain-arrow" viewBox="0 0 10 10" refX="8" refY="5" markerWidth="4" markerHeight="4" orient="auto">'
     f'<path d="M0 0L10 5L0 10z" fill="{NEUTRAL}"/></marker></defs>'
@@ -70,7 +70,7 @@ def _pool(scenario: Scenario, name: str, tags: list[str], is_target: bool, resul
     lines = _wrapped(name, 13)
     first = (-1 if caption else 5) - 7 * (len(lines) - 1)
     for index, line in enumerate(lines):
-        yield _text(0, first + 14 * index, line, 13, bold=True)
+        yield _text(0, first + 14 * index, line, 12.5, bold=True)
     yield _text(0, 21, caption, 10.5, _FAINT_INK)
     yield _text(0, -POOL_HEIGHT / 2 - 4, " · ".join([*tags, *["assumed"] * bool(pool.assumed)]), 10.5, _FAINT_INK)
 
@@ -105,12 +105,13 @@ def _legend(has_shares: bool) -> Iterator[str]:
 
 
 def _wrapped(name: str, width: int) -> list[str]:
-    """At most two lines, broken at spaces and after underscores, which is where a hyphen would break."""
-    if len(name) <= width:
-        return [name]
-    first = textwrap.wrap(name.replace("_", "-"), width, drop_whitespace=False)[0]
-    rest = name[len(first) :].strip()
-    return [name[: len(first)].strip(), rest if len(rest) <= width else rest[: width - 1] + "…"]
+    """At most two lines, broken after a separator where one is in reach."""
+    text = captions.short_name(name, 2 * width - 2)
+    if len(text) <= width:
+        return [text]
+    breaks = [at for at in range(len(text) - width, width + 1) if text[at - 1] in " _./-…"]
+    at = min(breaks, key=lambda at: abs(2 * at - len(text)), default=width)
+    return [text[:at].strip(), text[at:].strip()]
 
 
 def _path(points: Iterable[Point]) -> str:
@@ -141,6 +142,6 @@ def _group(title: str, place: Point, shapes: Iterable[str]) -> str:
 def _svg(view: tuple[float, float, float, float], shapes: list[str], label: str) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{" ".join(f"{side:.1f}" for side in view)}" role="img" '
-        f'aria-label="{escape(label)}" font-family="system-ui, sans-serif" width="{view[2]:.0f}" '
+        f'aria-label="{escape(label)}" font-family="Helvetica, Arial, sans-serif" width="{view[2]:.0f}" '
         f'style="max-width:100%;height:auto">{"".join(shapes)}</svg>'
     )

@@ -1,5 +1,6 @@
 """Where pipelines are drawn: each gets a level lane that is clear of pools and of other pipelines' labels."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
@@ -91,7 +92,7 @@ def _routes(pools: list[Point], ends: list[tuple[Point, Point]]) -> list[Route]:
             wanted = (start[1] + end[1]) / 2 + (seen[pair] - (parallel[pair] - 1) / 2) * ROW
             seen[pair] += 1
         lane = _lane(start, end, wanted, obstacles)
-        routes[index] = _route(start, end, lane)
+        routes[index] = _route(start, end, lane, obstacles[: len(pools)])
         obstacles[len(pools) + index] = routes[index].label
     return [routes[index] for index in range(len(ends))]
 
@@ -117,23 +118,25 @@ def _label_x(start: Point, end: Point) -> float:
     return end[0] - COLUMN / 2 if end[0] - start[0] >= 2 * COLUMN else (start[0] + end[0]) / 2
 
 
-def _bend(pool: Point, side: int, lane_end: Point) -> list[Point]:
-    """From a pool's edge to the end of a lane: by its right (1) or left (-1) side, or by its top or bottom."""
+def _bend(pool: Point, side: int, lane_end: Point, pools: np.ndarray) -> list[Point]:
+    """From a pool's edge to the end of a lane: by its right (1) or left (-1) side, or by its top or bottom if clear."""
     (x, y), (lane_x, lane) = pool, lane_end
     edge, rise = x + side * _HALF_WIDTH, lane - y
     if abs(rise) >= _HALF_HEIGHT + 28 and side * (lane_x - edge) > 0:
-        port = (edge - side * 8, y + np.sign(rise).item() * _HALF_HEIGHT)
-        return [port, (port[0], lane), (port[0], lane), lane_end]
+        port = (edge - side * 8, y + math.copysign(_HALF_HEIGHT, rise))
+        ahead = (pools[np.abs(pools[:, 0] - port[0]) < _HALF_WIDTH + 4, 1] - y) * math.copysign(1, rise)
+        if not ((ahead > 0) & (ahead < abs(rise) + _HALF_HEIGHT)).any():
+            return [port, (port[0], lane), (port[0], lane), lane_end]
     level = y + min(max(rise / 2, -20), 20)
-    reach = max(side * (lane_x - edge) / 2, 0) or 40
+    reach = max(side * (lane_x - edge) * (0.5 if abs(rise) <= ROW / 2 else 0.9), 0) or 40
     return [(edge, level), (edge + side * reach, level), (lane_x - side * reach, lane), lane_end]
 
 
-def _route(start: Point, end: Point, lane: float) -> Route:
+def _route(start: Point, end: Point, lane: float, pools: np.ndarray) -> Route:
     # A label slides towards the side that is level, which leaves the other more room to bend.
     label_x = _label_x(start, end) + 8 * ((lane == end[1]) - (lane == start[1])) - 3
     left, right = label_x - LABEL_WIDTH / 2, label_x + LABEL_WIDTH / 2
     if end[0] - start[0] >= 2 * COLUMN:
         left = start[0] + _HALF_WIDTH + _GAP / 4
-    leaving, entering = _bend(start, 1, (left, lane)), _bend(end, -1, (right, lane))[::-1]
+    leaving, entering = _bend(start, 1, (left, lane), pools), _bend(end, -1, (right, lane), pools)[::-1]
     return Route((label_x, lane), (*leaving, leaving[-1], entering[0], *entering))

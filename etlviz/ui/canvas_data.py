@@ -74,6 +74,7 @@ def chain_data(scenario: Scenario, result: Result | None, bottlenecks: Collectio
         {
             "kind": "pool",
             "name": name,
+            "label": captions.short_name(name, 24),
             "centre": drawn.pools[name],
             "inputs": wires.inputs[name],
             "outputs": wires.outputs[name],
@@ -93,6 +94,7 @@ def chain_data(scenario: Scenario, result: Result | None, bottlenecks: Collectio
         {
             "kind": "pipeline",
             "name": name,
+            "label": captions.short_name(name, 30),
             "centre": drawn.pipelines[name].label,
             "points": drawn.pipelines[name].points,
             "source": line.source,

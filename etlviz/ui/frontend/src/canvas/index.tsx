@@ -75,7 +75,7 @@ function Canvas({ data, send, dark }: Props<Data, NumberedEdit[]>) {
       className={classes({ canvas: true, dark, playing: playback.playing && data.pipelines.length <= 60 })}
       style={{ "--height": tall ? TALL : `${data.height}px` } as React.CSSProperties}
       aria-label="The chain"
-      aria-busy={pending.length > 0}
+      data-sending={pending.length > 0 || undefined}
     >
       <Toolbar selected={selected} view={view} tall={tall} nameField={nameField} edit={edit} onAdd={addPool}
         onTall={() => setTall(!tall)} />

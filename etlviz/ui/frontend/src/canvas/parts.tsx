@@ -17,7 +17,7 @@ const notes = ({ problems, assumed }: Part) =>
 
 /** May wrap after the separators of a table's name, which a browser would not do by itself. */
 function Name({ text }: { text: string }) {
-  const pieces = text.split(/(?<=[_./])/);
+  const pieces = text.split(/(?<=[_./…])/);
   const tight = text.length > 20 || text.split(/[\s_./-]/).some((word) => word.length > 10);
   return (
     <span className={classes({ name: true, tight })}>
@@ -62,7 +62,7 @@ export const PoolNode = memo(({ id, data: { part: pool } }: NodeProps<PartNode<P
   return (
     <div className={classes(flags)} title={lines(pool.name, now?.detail, notes(pool))}>
       <div className="tank">{now && <div className="level" style={{ height: `${now.height * 100}%` }} />}</div>
-      <Name text={pool.name} />
+      <Name text={pool.label} />
       <span className="caption">{isLoose ? "not connected" : now?.caption}</span>
       <Tags part={pool}>{pool.figures?.stalled && <b className="tag alarm">stalled</b>}</Tags>
       <Handle type="source" position={Position.Right} className="outlet" title="Drag to another pool to make a pipeline" />
@@ -105,7 +105,7 @@ export const PipelineNode = memo(({ id, data: { part: line } }: NodeProps<PartNo
       className={classes(flags)}
       title={lines(line.name, ...line.phases.map((phase) => describe(phase, moment)), notes(line))}
     >
-      <Name text={line.name} />
+      <Name text={line.label} />
       {line.phases.map((phase) => (
         <PhaseCell key={phase.kind} phase={phase} moment={moment} />
       ))}

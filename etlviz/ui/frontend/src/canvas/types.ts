@@ -11,6 +11,8 @@ export interface PartName {
 }
 
 interface Drawn extends PartName {
+  /** The name, shortened if it is long. */
+  label: string;
   centre: Point;
   tags: string[];
   assumed: string[];

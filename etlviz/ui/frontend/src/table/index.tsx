@@ -125,7 +125,7 @@ function Table({ data, send, dark }: Props<Data, NumberedEdit[]>) {
     ) : [],
   );
   return (
-    <section className={dark ? "canvas dark table" : "canvas table"} aria-label="The chain as tables" aria-busy={pending.length > 0}>
+    <section className={dark ? "canvas dark table" : "canvas table"} aria-label="The chain as tables" data-sending={pending.length > 0 || undefined}>
       <div className="line">
         <input type="search" aria-label="Find by name" placeholder="Find by name" onChange={(event) => setSought(event.target.value)} />
         <Button icon="tidy" label="Tidy the layout" onClick={() => edit({ type: "tidy" })} />

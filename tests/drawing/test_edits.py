@@ -1,0 +1,222 @@
+import random
+
+import pytest
+
+from etlviz.scenario import InputError, Scenario, change, dumps, edits, fingerprint, loads, presets, problems
+from etlviz.scenario.layout import COLUMN, POOL_HEIGHT, POOL_WIDTH, positions
+from tests.drawing.chains import chain
+
+THREE_PHASES = {
+    "extract": {"time": "1ms"},
+    "transform": {"time": "2ms", "queue": 3},
+    "load": {"time": "3ms", "queue": 4, "threads": 5},
+}
+
+
+def draw(arrows):
+    scenario = Scenario()
+    for source, target in (arrow.split(">") for arrow in arrows.split()):
+        for name in (source, target):
+            if name not in scenario.pools:
+                scenario = edits.add_pool(scenario, name)
+        scenario = edits.connect(scenario, source, target, source + target)
+    return scenario
+
+
+def shares(scenario):
+    return {name: line.share for name, line in scenario.pipelines.items()}
+
+
+def routed(**given):
+    lines = {name: {"share": share} for name, share in given.items()}
+    return chain(" ".join(f"{a}>{b}" for a, b in given), {"a": {"split": "route"}}, lines)
+
+
+def referring():
+    """The pipeline `ac` is referred to in every way that one can be."""
+    return chain(
+        "a>c b>c c>d",
+        {"a": {"rate": None, "records": 5}, "b": {"rate": None, "records": 5}, "c": {"merge": "lookup", "main": "ac"}},
+        {"ac": THREE_PHASES, "cd": {"after": ["ac"]}},
+        limits={"db": {"phases": ["ac.load", "cd.transform"], "rate": 9}, "api": {"phases": ["ac.extract"], "rate": 9}},
+    )
+
+
+@pytest.mark.parametrize("arrows", ["a>c b>c c>d", "c>d a>c b>c", "b>c c>d a>c"])
+def test_a_wishbone_drawn_in_any_order_runs_with_only_its_first_pools_as_sources(arrows):
+    scenario = draw(arrows)
+    assert problems(scenario) == []
+    assert sorted(scenario.sources) == ["a", "b"]
+    assert scenario.pools["c"].merge == "union"
+
+
+def test_a_rate_that_someone_set_survives_a_new_input():
+    scenario = edits.connect(edits.add_pool(chain("b>c"), "a"), "a", "b")
+    assert scenario.pools["b"].rate == 50
+
+
+def test_a_new_source_keeps_a_batch_a_batch():
+    batch = chain("a>c", {"a": {"rate": None, "records": 7}}, duration=None)
+    scenario = edits.connect(edits.add_pool(batch, "b"), "b", "c")
+    assert scenario.is_finite
+    assert scenario.duration is None
+    assert problems(scenario) == []
+
+
+def test_a_second_output_copies_and_a_third_respects_the_choice():
+    fork = draw("a>b a>c")
+    assert fork.pools["a"].split == "copy"
+    wider = edits.connect(edits.add_pool(edits.set_split(fork, "a", "compete"), "d"), "a", "d")
+    assert wider.pools["a"].split == "compete"
+
+
+@pytest.mark.parametrize(("source", "target", "reason"), [("c", "a", "'a' already feeds 'c'"), ("b", "b", "itself")])
+def test_a_cycle_is_refused_with_its_reason(source, target, reason):
+    with pytest.raises(InputError, match=f"{reason}.*cycle"):
+        edits.connect(chain("a>b b>c"), source, target)
+
+
+def test_a_cycle_through_after_is_refused():
+    with pytest.raises(InputError, match="cycle"):
+        edits.connect(chain("a>b c>d", pipelines={"cd": {"after": ["ab"]}}), "d", "a")
+
+
+def test_a_pipeline_can_be_turned_round():
+    line = edits.reconnect(chain("a>b"), "ab", "b", "a").pipelines["ab"]
+    assert (line.source, line.target) == ("b", "a")
+
+
+def test_route_shares_always_add_up_and_keep_their_proportions():
+    scenario = routed(ab=0.75, ac=0.25)
+    three = edits.connect(edits.add_pool(scenario, "d"), "a", "d", "ad")
+    assert shares(three) == pytest.approx({"ab": 1 / 2, "ac": 1 / 6, "ad": 1 / 3}, abs=1e-5)
+    assert shares(edits.set_share(three, "ad", "60%")) == pytest.approx({"ab": 0.3, "ac": 0.1, "ad": 0.6}, abs=1e-5)
+    assert shares(edits.delete_pool(three, "d")) == pytest.approx(shares(scenario), abs=1e-5)
+    assert shares(edits.set_share(routed(ab=1, ac=0, ad=0), "ab", 0.5)) == {"ab": 0.5, "ac": 0.25, "ad": 0.25}
+
+
+def test_choosing_a_split_or_merge_fills_in_and_clears_what_goes_with_it():
+    plain = chain("a>b a>c b>d c>d")
+    chosen = edits.set_merge(edits.set_split(plain, "a", "route"), "d", "lookup")
+    assert shares(chosen) == {"ab": 0.5, "ac": 0.5, "bd": None, "cd": None}
+    assert chosen.pools["d"].main == "bd"
+    assert edits.set_merge(edits.set_split(chosen, "a", "compete"), "d", "union") == plain
+
+
+def test_renaming_a_pipeline_updates_every_reference_and_the_pinned_what_ifs():
+    scenario = change(referring(), {("pinned", "before"): referring()})
+    renamed = edits.rename_pipeline(scenario, "ac", " v1.2 ")
+    for version in (renamed, renamed.pinned["before"]):
+        assert list(version.pipelines) == ["v1.2", "bc", "cd"]
+        assert version.pools["c"].main == "v1.2"
+        assert version.pipelines["cd"].after == ("v1.2",)
+        assert version.limits["db"].phases == ("v1.2.load", "cd.transform")
+    assert edits.rename_pipeline(renamed, "v1.2", "ac") == scenario
+
+
+@pytest.mark.parametrize("name", ["no", "2024", "null", "<b>x</b>", "a: [b", "名前"])
+def test_a_pool_takes_any_name_and_keeps_it_in_a_file(name):
+    renamed = edits.rename_pool(chain("a>b b>c"), "b", name)
+    assert list(renamed.pools) == ["a", name, "c"]
+    assert renamed.pipelines["ab"].target == renamed.pipelines["bc"].source == name
+    assert loads(dumps(renamed)) == renamed
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("a", "already"), (" ", "empty"), ("x" * 201, "limit"), ("x\0", "control")]
+)
+def test_a_bad_name_is_refused(name, cause):
+    with pytest.raises(InputError, match=cause):
+        edits.rename_pool(chain("a>b"), "b", name)
+
+
+def test_deleting_a_pipeline_removes_every_reference():
+    left = edits.delete_pool(referring(), "a")
+    assert left.pipelines["cd"].after == ()
+    assert {name: limit.phases for name, limit in left.limits.items()} == {"db": ("cd.transform",)}
+    assert problems(left) == []
+
+
+def test_deleting_the_input_of_a_pool_leaves_it_marked_and_invents_no_arrivals():
+    left = edits.delete_pool(chain("a>b b>c"), "a")
+    assert [(problem.name, problem.message[:15]) for problem in problems(left)] == [("b", "nothing arrives")]
+
+
+def test_splitting_keeps_the_work_and_hands_the_end_over_to_the_second_half():
+    scenario = change(referring(), {("pipelines", "ac", "selectivity"): 0.5})
+    halves = edits.split_pipeline(scenario, "ac")
+    first, second = halves.pipelines["ac"], halves.pipelines["ac 2"]
+    assert (first.source, first.target, second.source, second.target) == ("a", "buffer", "buffer", "c")
+    assert (list(first.phases), list(second.phases)) == (["extract", "transform"], ["load"])
+    assert (first.selectivity, second.selectivity) == (0.5, 1)
+    assert halves.total_threads == scenario.total_threads
+    assert halves.pools["c"].main == "ac 2"
+    assert halves.pipelines["cd"].after == ("ac 2",)
+    assert halves.limits["db"].phases == ("ac 2.load", "cd.transform")
+
+
+def test_selectivity_and_assumed_marks_follow_their_phase_in_a_split():
+    line = {"extract": {"time": "1ms"}, "selectivity": 3, "assumed": ["extract.time", "transform.time"]}
+    first, second = edits.split_pipeline(chain("a>b", pipelines={"ab": line}), "ab").pipelines.values()
+    assert (first.selectivity, first.assumed) == (1, ("extract.time",))
+    assert (second.selectivity, second.assumed) == (3, ("transform.time",))
+
+
+def test_splitting_makes_room_in_a_drawing_that_was_arranged():
+    places = positions(edits.split_pipeline(edits.pin(chain("a>b b>c")), "ab"))
+    assert [places[name] for name in ("a", "buffer", "b", "c")] == [(COLUMN * step, 0) for step in range(4)]
+
+
+def test_a_duplicated_pool_is_a_parallel_branch_under_the_same_limits():
+    doubled = edits.duplicate_pool(edits.pin(referring()), "c")
+    assert doubled.pools["c 2"].main == "ac 2"
+    assert doubled.pools["a"].split == "copy"
+    assert doubled.limits["api"].phases == ("ac.extract", "ac 2.extract")
+    assert problems(doubled) == []
+    x, y = doubled.pools["c 2"].position
+    others = [pool.position for name, pool in doubled.pools.items() if name != "c 2"]
+    assert all(abs(x - a) > POOL_WIDTH or abs(y - b) > POOL_HEIGHT for a, b in others)
+
+
+def test_moving_one_pool_moves_no_other_and_changes_no_figure():
+    scenario = presets.load("butterfly")
+    name = next(iter(scenario.pools))
+    moved = edits.move(scenario, name, (-40, 500))
+    assert positions(moved) == positions(scenario) | {name: (-40, 500)}
+    assert fingerprint(moved) == fingerprint(scenario)
+    assert edits.tidy(moved) == scenario
+
+
+def test_overlapping_outages_become_one():
+    scenario = chain("a>b", pipelines={"ab": {"outages": [[1, 2], [3, 4], [8, 9]]}})
+    assert edits.add_outage(scenario, "ab", 1.5, 2).pipelines["ab"].outages == ((1, 4), (8, 9))
+
+
+@pytest.mark.parametrize("edit", [edits.delete_pool, edits.duplicate_pool, edits.split_pipeline, edits.delete_pipeline])
+def test_a_part_that_is_gone_is_refused(edit):
+    with pytest.raises(InputError, match="there is no"):
+        edit(chain("a>b"), "gone")
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_growing_a_chain_at_random_never_leaves_anything_to_fill_in(seed):
+    rng, scenario = random.Random(seed), draw("a>b b>c")
+    for _ in range(20):
+        pool, line = rng.choice(list(scenario.pools)), rng.choice(list(scenario.pipelines))
+        edit, *arguments = rng.choice(
+            [
+                (edits.connect, pool, rng.choice(list(scenario.pools))),
+                (edits.split_pipeline, line),
+                (edits.duplicate_pipeline, line),
+                (edits.duplicate_pool, pool),
+                (edits.rename_pipeline, line, f"line {rng.random()}"),
+                (edits.set_split, pool, rng.choice(["copy", "route", "compete"])),
+                (edits.set_merge, scenario.pipelines[line].target, rng.choice(["union", "join", "lookup"])),
+                (edits.pin,),
+            ]
+        )
+        try:
+            scenario = edit(scenario, *arguments)
+        except InputError as error:
+            assert "cycle" in str(error)
+        assert problems(scenario) == []
