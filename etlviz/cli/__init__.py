@@ -4,9 +4,12 @@ import sys
 
 import typer
 
+from etlviz.cli.serve import serve
+
 from etlviz.cli import fit, trace
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.callback(invoke_without_command=True)(serve)
 app.command()(fit.fit)
 app.command()(trace.trace)
 

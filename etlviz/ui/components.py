@@ -9,26 +9,34 @@ import streamlit as st
 
 from etlviz.ui import assets, state
 
-# The script is inline, so it is sent on every run: it only fetches the bundle.
+# Streamlit sends this script on every run, so it only fetches the bundle.
 _LOADER = """
-const bundle = import(location.origin + location.pathname.replace(/\\/?$/, "/") + "{path}");
-export default async (host) => (await bundle).default({{ ...host, data: JSON.parse(new TextDecoder().decode(host.data)) }});
+const bundle = import(location.origin + location.pathname.replace(/\\/?$/, "/") + "%s");
+export default async (host) => (await bundle).default(host);
 """
 
 
 @cache
 def _registered(name: str) -> Callable[..., Any]:
-    return st.components.v2.component(f"etlviz_{name}", js=_LOADER.format(path=f"{assets.folder()}/{name}.js"))
+    return st.components.v2.component(f"etlviz_{name}", js=_LOADER % f"{assets.folder()}/{name}.js")
 
 
 def mount(name: str, *, key: str, data: Any, on_event: Callable[[Any], None] | None = None) -> None:
     """Show the component built from `frontend/src/NAME`. What it sends reaches `on_event` before the next run."""
+    page = state.current()
+    handled: dict[str, int] = state.kept("handled_events", dict)
 
     def deliver() -> None:
-        event = st.session_state[key].get("event")
-        if on_event and event is not None:
-            with state.current().refusals():
-                on_event(event)
+        for number, event in st.session_state[key].get("events") or ():  # see outbox.ts
+            if on_event and number > handled.get(key, 0):
+                try:
+                    with page.refusals():
+                        on_event(event)
+                except Exception:
+                    handled[key] = number  # or it would be sent again for ever
+                    raise
+                handled[key] = number
 
     # As bytes, because Streamlit would serialise a dict twice and probe its values for data frames.
-    _registered(name)(key=key, data=json.dumps(data, separators=(",", ":")).encode(), on_event_change=deliver)
+    payload = json.dumps({"data": data, "handled": handled.get(key, 0)}, separators=(",", ":")).encode()
+    _registered(name)(key=key, data=payload, on_events_change=deliver)

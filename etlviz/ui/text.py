@@ -47,4 +47,11 @@ def table(frame: "pd.DataFrame") -> None:
     head = "".join(f"<th scope='col'>{escape(str(column))}</th>" for column in frame.columns)
     rows = ("".join(f"<td>{escape(str(cell))}</td>" for cell in row) for row in frame.itertuples(index=False))
     body = "".join(f"<tr>{row}</tr>" for row in rows)
-    st.html(f'<div class="etl-table" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>')
+    st.html(
+        f'<div class="etl-table" tabindex="0"><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>'
+    )
+
+
+def progress(label: str, share: float) -> None:
+    value = f' value="{share:.3f}"' if share else ""
+    st.html(f'<label class="etl-progress">{escape(label)}…<progress{value}></progress></label>')

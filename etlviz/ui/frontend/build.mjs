@@ -18,6 +18,7 @@ const { outputFiles, metafile } = await build({
   target: "es2022",
   minify: true,
   loader: { ".css": "text" },
+  alias: { "react-compiler-runtime": "react/compiler-runtime" }, // React 19 has its own
   legalComments: "none",
   banner: { js: "// Generated from ../frontend by `npm run build`. Do not edit. Licences: NOTICES.txt" },
   metafile: true,

@@ -1,5 +1,5 @@
 // Generated from ../frontend by `npm run build`. Do not edit. Licences: NOTICES.txt
-import{a as k}from"./chunk-W4IHYC2T.js";import{a as U}from"./chunk-LY27VDBN.js";import{a as g,b as M,c as y,d as L}from"./chunk-EFMDFVQM.js";var X=g(M(),1);var w=g(M(),1),P=(0,w.createContext)(null),m=()=>(0,w.useContext)(P);function f(e){let{handled:t}=m(),[n,a]=(0,w.useState)(null),r=n&&(n.sentAt===void 0||n.sentAt===t)?n:null;return{value:r?r.value:e,unsent:r!==null&&r.sentAt===void 0,edit:o=>a({value:o}),sent:o=>a({value:o,sentAt:t}),discard:()=>a(null)}}var H=`.form { font-size: 14.5px; line-height: 1.25; }
+import{a as k}from"./chunk-ZEZXCTUU.js";import{a as U}from"./chunk-LY27VDBN.js";import{b as g,c as M,d as y,f as L}from"./chunk-YMKQLRXJ.js";var X=g(M(),1);var w=g(M(),1),P=(0,w.createContext)(null),m=()=>(0,w.useContext)(P);function f(e){let{handled:t}=m(),[n,a]=(0,w.useState)(null),r=n&&(n.sentAt===void 0||n.sentAt===t)?n:null;return{value:r?r.value:e,unsent:r!==null&&r.sentAt===void 0,edit:o=>a({value:o}),sent:o=>a({value:o,sentAt:t}),discard:()=>a(null)}}var H=`.form { font-size: 14.5px; line-height: 1.25; }
 .panel > * { padding: 8px 16px; }
 .panel > section ~ *  { border-top: 1px solid var(--line); }
 h2, header small { margin: 2px 0 6px; font-size: 12px; font-weight: 700; letter-spacing: 0.06em; text-transform: uppercase; color: var(--muted); }

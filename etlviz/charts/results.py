@@ -1,0 +1,221 @@
+"""Charts of what a run did. Each takes results by name: one is shown in detail, and several are overlaid."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from etlviz.analysis import strain
+from etlviz.charts import style
+from etlviz.charts.style import Figure, Trace, escape
+from etlviz.engine import LATENCY_EDGES, Result, band
+from etlviz.engine.estimate import Array
+
+Results = Mapping[str, Result]
+
+MOST_LINES = 8
+MOST_ROWS = 24
+_LABEL_LENGTH = 36
+_HATCHES = ("", "/", ".", "x", "|", "-")
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= _LABEL_LENGTH else f"{name[:16]}…{name[17 - _LABEL_LENGTH :]}"
+
+
+def _largest(sizes: Array, most: int) -> list[int]:
+    """The places of the largest values, in their own order, so that colours and rows stay put."""
+    return sorted(np.argsort(-sizes, kind="stable")[:most].tolist())
+
+
+def _banded(x: Array, values: Array, name: str, index: int, **trace: Any) -> list[Trace]:
+    mean, low, high = band(values)
+    return [
+        style.band(x, np.maximum(low, 0), high, style.colour(index), name),
+        style.line(x, mean, _short(name), style.colour(index), style.dash(index), legendgroup=name, **trace),
+    ]
+
+
+def _over_time(results: Results, parts: Mapping[str, tuple[Sequence[str], Array]], y: str, y_of_total: str) -> Figure:
+    """`parts` has, for each result, the names of some series and their values [replication, time, series]."""
+    if len(results) == 1:
+        [(result_name, (names, values))] = parts.items()
+        shown = _largest(values.mean(axis=0).max(axis=0), MOST_LINES)
+        series = [(names[i], results[result_name].timeline.times, values[:, :, i]) for i in shown]
+        y += f" (top {MOST_LINES} of {len(names):,})" if len(names) > MOST_LINES else ""
+    else:
+        series = [(name, results[name].timeline.times, values.sum(axis=2)) for name, (_, values) in parts.items()]
+        y = y_of_total
+    return _lines(results, series, y)
+
+
+def _lines(results: Results, series: Sequence[tuple[str, Array, Array]], y: str, **layout: Any) -> Figure:
+    divisor, title = _time_axis(results)
+    traces = [
+        trace for i, (name, times, values) in enumerate(series) for trace in _banded(times / divisor, values, name, i)
+    ]
+    return style.figure(traces, title, y, meta={"seconds": divisor}, showlegend=True, hovermode="x unified", **layout)
+
+
+def _time_axis(results: Results) -> tuple[float, str]:
+    return style.time_axis(max(result.timeline.times[-1] for result in results.values()))
+
+
+def _waiting(result: Result) -> tuple[list[str], Array]:
+    scenario, timeline = result.scenario, result.timeline
+    targets = set(scenario.targets)
+    pools = {
+        i: name
+        for i, (name, pool) in enumerate(scenario.pools.items())
+        if pool.records != "unlimited" and (name not in targets or pool.merge != "union")
+    }
+    inside = {i: f"before {name}" for i, (name, phase) in enumerate(scenario.phases.items()) if phase.queue}
+    values = np.concatenate([timeline.pool_queue[:, :, list(pools)], timeline.phase_queue[:, :, list(inside)]], axis=2)
+    return [*pools.values(), *inside.values()], values
+
+
+def _loaded(result: Result) -> tuple[list[str], Array]:
+    places = {name: i for i, name in enumerate(result.scenario.pools)}
+    targets = result.scenario.targets
+    return targets, result.timeline.pool_throughput[:, :, [places[name] for name in targets]]
+
+
+def queues(results: Results) -> Figure:
+    parts = {name: _waiting(result) for name, result in results.items()}
+    return _over_time(results, parts, "Records waiting", "Records waiting in all")
+
+
+def throughput(results: Results) -> Figure:
+    parts = {name: _loaded(result) for name, result in results.items()}
+    return _over_time(results, parts, "Records/s loaded", "Records/s into all targets")
+
+
+def _fill(colour: str, index: int) -> dict[str, Any]:
+    hatch = _HATCHES[index % len(_HATCHES)]
+    return {"color": colour, "pattern": {"shape": hatch, "fillmode": "overlay", "solidity": 0.15, "size": 6}}
+
+
+def _row_axis(labels: Sequence[str]) -> dict[str, Any]:
+    """Rows from the top down. They are numbered, because Plotly would merge labels that are equal once shortened."""
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": [escape(label) for label in labels]}
+    return {**ticks, "range": [len(labels) - 0.5, -0.5], "showgrid": False, "fixedrange": True, "ticklabelstandoff": 6}
+
+
+def time_shares(results: Results) -> Figure:
+    """Busy, blocked and idle shares of the busiest phases, with the interval of the busy share."""
+    first = next(iter(results.values())).phases
+    names = list(first)
+    busiest = _largest(np.nan_to_num([first[name].busy.mean for name in names]), max(MOST_ROWS // len(results), 1))
+    rows = [
+        (_short(names[i]) + (f" · {_short(title)}" if len(results) > 1 else ""), result.phases[names[i]])
+        for i in busiest
+        for title, result in results.items()
+        if names[i] in result.phases
+    ]
+    traces: list[Trace] = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": share,
+            "x": np.array([100 * getattr(figures, share).mean for _, figures in rows]),
+            "marker": _fill(colour, i),
+            "hovertemplate": f"%{{x:.3~r}}% {share}<extra></extra>",
+        }
+        for i, (share, colour) in enumerate({"busy": style.BUSY, "blocked": style.BLOCKED, "idle": style.IDLE}.items())
+    ]
+    spread = np.array([100 * (figures.busy.high - figures.busy.mean) for _, figures in rows])
+    traces[0]["error_x"] = {"array": spread, "thickness": 1, "width": 2}
+    cut = f" (busiest {len(busiest)} of {len(names):,} phases)" if len(busiest) < len(names) else ""
+    return style.figure(
+        traces,
+        f"Share of thread time (%){cut}",
+        xaxis={"range": [0, 100]},
+        yaxis=_row_axis([label for label, _ in rows]),
+        barmode="stack",
+        bargap=0.25,
+    )
+
+
+def bottleneck_over_time(results: Results) -> Figure:
+    """Which phase or shared limit is closest to its capacity, and when."""
+    divisor, title = _time_axis(results)
+    spells = {name: strain.bottleneck_over_time(result) for name, result in results.items()}
+    rows = list(dict.fromkeys(spell.name for some in spells.values() for spell in some))
+    traces = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": escape(_short(name)),
+            "y": [rows.index(spell.name) for spell in some],
+            "base": [spell.start / divisor for spell in some],
+            "x": [(spell.end - spell.start) / divisor for spell in some],
+            "text": [f"{spell.load:.0%} in use" for spell in some],
+            "textposition": "inside",
+            "insidetextanchor": "middle",
+            "textangle": 0,
+            "hoverinfo": "text",
+            "marker": _fill(style.colour(i), i) if len(results) > 1 else _fill(style.BOTTLENECK, 0),
+        }
+        for i, (name, some) in enumerate(spells.items())
+    ]
+    end = max(result.timeline.times[-1] for result in results.values())
+    return style.figure(
+        traces,
+        title,
+        "Closest to its capacity",
+        xaxis={"range": [0, end / divisor]},
+        yaxis=_row_axis([_short(name) for name in rows]),
+        meta={"seconds": divisor},
+        uniformtext={"mode": "hide", "minsize": 11},
+        bargap=0.3,
+        showlegend=len(results) > 1,
+    )
+
+
+def limit_loads(results: Results) -> Figure:
+    """The share of each shared limit that is in use over time."""
+    series = [
+        (name if len(results) == 1 else f"{name} · {title}", result.timeline.times, 100 * used / size)
+        for title, result in results.items()
+        for (name, limit), used in zip(
+            result.scenario.limits.items(), np.moveaxis(result.timeline.limit_used, 2, 0), strict=True
+        )
+        if (size := limit.rate or limit.threads)
+    ]
+    return _lines(results, series[: 3 * MOST_LINES], "In use (%)", yaxis={"range": [0, 105]})
+
+
+def latency(results: Results) -> Figure:
+    """The share of records that reach a target within each time. Results that have no latencies are left out."""
+    counts = {name: result.latency_counts for name, result in results.items() if result.latency_counts.any()}
+    within = {
+        name: 100 * loaded.cumsum(axis=1) / loaded.sum(axis=1, keepdims=True)
+        for name, all_runs in counts.items()
+        for loaded in [all_runs[all_runs.any(axis=1)]]
+    }
+    if not within:
+        return style.figure([], "Latency (s)", "Records loaded within it (%)")
+    first = min(int(np.argmax(shares.mean(axis=0) > 0.01)) for shares in within.values())
+    last = max(int(np.argmax(shares.mean(axis=0) > 99.99)) for shares in within.values())
+    bins = np.arange(max(first - 1, 0), min(last + 2, len(LATENCY_EDGES) - 1))
+    ends = LATENCY_EDGES[bins + 1]
+    divisor, title = style.time_axis(ends[len(ends) // 2], "Latency")
+    traces = [
+        trace
+        for i, name in enumerate(results)
+        if name in within
+        for trace in _banded(ends / divisor, within[name][:, bins], name, i)
+    ]
+    figures = next(iter(results.values())).latency
+    marks = [(figures.p50, "median", "start"), (figures.p95, "95%", "middle"), (figures.p99, "99%", "start")]
+    shapes = [style.marker_line(mark.mean / divisor, label, position=at) for mark, label, at in marks if mark.mean > 0]
+    return style.figure(
+        traces,
+        title,
+        "Records loaded within it (%)",
+        xaxis={"type": "log", "dtick": "D2" if ends[-1] < 1e4 * ends[0] else 1, "minorloglabels": "complete"},
+        yaxis={"range": [0, 102]},
+        shapes=shapes if len(results) == 1 else [],
+        showlegend=len(results) > 1,
+        hovermode="x unified",
+    )

@@ -1,0 +1,165 @@
+"""The panel of sliders: the selected part's main keys, the input, and everything else folded away."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+from etlviz.analysis.answer import Answer
+from etlviz.scenario import PHASE_KINDS, Phase, Pipeline, Pool, Scenario
+from etlviz.ui import forms, state
+from etlviz.ui.forms import changes, group
+from etlviz.ui.forms.fields import Field, action, field, fields_at, keys_of, timing_fields
+
+_SOURCES_SHOWN = 3  # others are set by selecting them
+
+
+class Focus(NamedTuple):
+    kind: str  # "pipeline" or "pool"
+    name: str
+    phase: str  # for a pool, the first that reads it or else the last that loads it; "" when there is none
+
+
+def limiting_phases(scenario: Scenario, answer: Answer | None) -> list[str]:
+    """The phases at the bottleneck, which may be a limit that they share."""
+    names = answer.diagnosis.bottlenecks if answer else ()
+    phases = scenario.phases
+    shared = {name: limit.phases for name, limit in scenario.limits.items()}
+    return [phase for name in names for phase in shared.get(name, [name]) if phase in phases]
+
+
+def focus(answer: Answer | None) -> Focus | None:
+    """What the user selected, or else the bottleneck."""
+    page = state.current()
+    scenario, (kind, name) = page.scenario, page.selected or ("", "")
+    limiting = limiting_phases(scenario, answer)
+    if kind == "pool" and name in scenario.pools:
+        near = [f"{key}.{next(iter(line.phases))}" for key, line in scenario.pipelines.items() if line.source == name]
+        return Focus(kind, name, next(iter(near + limiting), ""))
+    if kind != "pipeline" or name not in scenario.pipelines:
+        if not scenario.pipelines:
+            return Focus("pool", next(iter(scenario.pools)), "") if scenario.pools else None
+        name = limiting[0].rpartition(".")[0] if limiting else next(iter(scenario.pipelines))
+    own = [f"{name}.{kind}" for kind in scenario.pipelines[name].phases]
+    return Focus("pipeline", name, next(phase for phase in [page.phase, *limiting, *own] if phase in own))
+
+
+def show(answer: Answer | None) -> None:
+    scenario, chosen = state.current().scenario, focus(answer)
+    data: dict[str, Any] = {}
+    main, more = [], []
+    if chosen:
+        main, more = (_pipeline_groups if chosen.kind == "pipeline" else _pool_groups)(scenario, chosen)
+        data["chooser"] = _chooser(scenario, chosen, limiting_phases(scenario, answer))
+    limits = fields_at(scenario, ("limits",))
+    if chosen and chosen.phase:
+        limits.append(action("Add a quota or a pool of connections", ("limits",), chosen.phase))
+    data["groups"] = [
+        *main,
+        group("Input", _input_fields(scenario, chosen)),
+        *more,
+        *([group("Shared limits", limits, folded=True)] if limits else []),
+        group("Title, goal and run", fields_at(scenario, (), _others(Scenario, "duration")), folded=True),
+    ]
+    forms.mount("controls", data, partial(_handle, chosen))
+
+
+def _others(part: Any, *shown: str) -> list[str]:
+    return [key for key in keys_of(part) if key not in shown]
+
+
+def _chooser(scenario: Scenario, chosen: Focus, limiting: list[str]) -> dict[str, Any]:
+    phases = [
+        {
+            "kind": kind,
+            "present": kind in scenario.pipelines[chosen.name].phases,
+            "shown": f"{chosen.name}.{kind}" == chosen.phase,
+            "bottleneck": f"{chosen.name}.{kind}" in limiting,
+        }
+        for kind in (PHASE_KINDS if chosen.kind == "pipeline" else ())
+    ]
+    return {"selected": chosen[:2], "pools": list(scenario.pools), "phases": phases}
+
+
+def _pipeline_groups(scenario: Scenario, chosen: Focus) -> tuple[list[Any], list[Any]]:
+    line, kind = scenario.pipelines[chosen.name], chosen.phase.rpartition(".")[2]
+    phase, at_line, at_phase = getattr(line, kind), ("pipelines", chosen.name), ("pipelines", chosen.name, kind)
+    main = [field(scenario, (*at_phase, "threads")), *timing_fields(scenario, at_phase)]
+    more = []
+    if not phase.uniform:
+        main.append(field(scenario, (*at_phase, "noise", "cv")))
+        more.append(field(scenario, (*at_phase, "noise", "family")))
+    if kind != next(iter(line.phases)):
+        main.append(field(scenario, (*at_phase, "queue")))
+    rest = _others(Phase, "threads", "curve", "time", "uniform", "noise", "queue")
+    for key in rest:
+        (main if key == "partitions" and phase.partitions else more).append(field(scenario, (*at_phase, key)))
+    if len(line.phases) > 1:
+        more.append(action("Remove this phase", at_phase, None))
+    for name, limit in scenario.limits.items():
+        if chosen.phase in limit.phases:
+            main.append(field(scenario, ("limits", name, "rate" if limit.rate else "threads"), f"Limit: {name}"))
+    routed = scenario.pools[line.source].split == "route" or line.share is not None
+    main += fields_at(scenario, at_line, ("selectivity", "share") if routed else ("selectivity",))
+    targets = scenario.targets
+    buffers = [
+        name for name in (line.source, line.target) if not scenario.pools[name].is_source and name not in targets
+    ]
+    main += [field(scenario, ("pools", name, "capacity"), f"Capacity of {name}") for name in buffers[:1]]
+    return [group("", main)], [
+        group("More about this phase", more, folded=True),
+        group(
+            "More about this pipeline",
+            fields_at(scenario, at_line, _others(Pipeline, "selectivity", "share", *PHASE_KINDS)),
+            folded=True,
+        ),
+    ]
+
+
+def _pool_groups(scenario: Scenario, chosen: Focus) -> tuple[list[Any], list[Any]]:
+    """Keys that do nothing where the pool stands now are folded away."""
+    pool, path = scenario.pools[chosen.name], ("pools", chosen.name)
+    inputs = sum(line.target == chosen.name for line in scenario.pipelines.values())
+    outputs = sum(line.source == chosen.name for line in scenario.pipelines.values())
+    applies = {
+        "rate": not inputs,
+        "repeat": isinstance(pool.rate, tuple),
+        "records": not inputs,
+        "capacity": inputs and outputs,
+        "split": outputs > 1,
+        "merge": inputs > 1,
+        "main": pool.merge == "lookup",
+        "hold": inputs and outputs,
+    }
+    keys = [key for key in keys_of(Pool) if applies.get(key) or getattr(pool, key) != Pool.model_fields[key].default]
+    main = fields_at(scenario, path, keys)
+    if not inputs and not pool.repeat:
+        main.insert(1, action("Use a daily profile", (*path, "rate"), changes.DAILY))
+    return [group("", main)], [
+        group("More about this pool", fields_at(scenario, path, _others(Pool, *keys)), folded=True)
+    ]
+
+
+def _input_fields(scenario: Scenario, chosen: Focus | None) -> list[Field]:
+    sources = [name for name in scenario.sources if not chosen or chosen[:2] != ("pool", name)]
+    fields = []
+    for name in sources[:_SOURCES_SHOWN]:
+        for key, label in (("rate", "Arrival rate"), ("records", "Backlog")):
+            if getattr(scenario.pools[name], key) is not None:
+                fields.append(
+                    field(scenario, ("pools", name, key), f"{label}: {name}" if len(scenario.sources) > 1 else label)
+                )
+    return [*fields, field(scenario, ("duration",))]
+
+
+def _handle(chosen: Focus | None, event: dict[str, Any]) -> None:
+    page = state.current()
+    if "select" in event:
+        page.selected, page.phase = tuple(event["select"]), None
+        return
+    if chosen:  # the panel stays on this phase even if the change moves the bottleneck
+        page.selected, page.phase = (chosen.kind, chosen.name), chosen.phase
+    if "phase" not in event:
+        forms.apply(event)
+    elif chosen:
+        page.phase = f"{chosen.name}.{event['phase']}"
+        if page.phase not in page.scenario.phases:
+            forms.apply({"path": ("pipelines", chosen.name, event["phase"]), "value": changes.ADD})

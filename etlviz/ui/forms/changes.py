@@ -1,0 +1,161 @@
+"""What setting one field means. Some keys rule each other out, so others change with them."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+from etlviz.scenario import (
+    PHASE_KINDS,
+    Background,
+    InputError,
+    Limit,
+    Path,
+    Phase,
+    Pipeline,
+    Pool,
+    Scenario,
+    change,
+    edits,
+    spec,
+    value_at,
+)
+from etlviz.scenario.fields import NAME, Points
+
+Changes = dict[Path, Any]
+
+ADD = True  # the value that switches an optional part on
+VARY = {"vary": True}  # the value that turns a number into a list of points
+DAILY = {"daily": True}
+_STARTERS: dict[str, dict[str, Any]] = {
+    "batch": {"size": 100},
+    "cache": {"hit_rate": 0.5},
+    "background": {"factor": 2, "every": "10min", "lasts": "1min"},
+    "failures": {"mtbf": "1h", "mttr": "1min"},
+    "recovery_points": {"every": "10min"},
+    "tracing": {"every": 1000},
+    **{kind: {"threads": 4, "time": "2ms"} for kind in PHASE_KINDS},
+}
+_WORKING_DAY = {0: 0.3, 6: 0.8, 9: 1.6, 12: 1.4, 15: 1.6, 18: 1.1, 21: 0.6}  # hour: times the mean rate, which it keeps
+
+
+def changed(scenario: Scenario, path: Path, value: Any) -> Scenario:
+    """The scenario with a field set to what was typed or picked. None or an empty text clears it."""
+    value = None if value in ("", []) else value
+    place, key = path[:-1], path[-1]
+    owner = value_at(scenario, place)
+    match owner, key:
+        case None, _:
+            raise InputError("That part is no longer in the scenario.")
+        case Pool(), "split":
+            return edits.set_split(scenario, path[1], value)
+        case Pool(), "merge":
+            return edits.set_merge(scenario, path[1], value)
+        case Pipeline(), "share" if value is not None:
+            return edits.set_share(scenario, path[1], _read(Pipeline, key, value))
+        case Limit(), "name":
+            return _limit_renamed(scenario, path[1], NAME.read(value or ""))
+        case Pipeline(), _ if key in PHASE_KINDS and value is None:
+            return change(scenario, _without_phase(scenario, owner, path))
+        case Scenario(), "limits":
+            return change(scenario, _new_limit(scenario, value))
+    if value is ADD:
+        value = _STARTERS[key]
+    elif value == VARY:
+        value = _as_points(scenario, key, getattr(owner, key))
+    elif isinstance(value, list) and isinstance(kind := spec(type(owner), key).kind, Points):
+        with suppress(InputError):  # the schema's own check then names the entry
+            value = sorted(value, key=lambda point: kind.x.read(point[0]))
+    return change(scenario, {(*place, name): new for name, new in _together(scenario, owner, key, value).items()})
+
+
+def _read(part: Any, key: str, value: Any) -> Any:
+    return spec(part, key).kind.read(value)  # type: ignore[union-attr]
+
+
+def _together(scenario: Scenario, owner: Any, key: str, value: Any) -> dict[str, Any]:
+    match owner, key:
+        case Phase(), "timing":
+            return {"curve": None, "time": None, "uniform": None} | _timing(owner, value)
+        case Phase(), "partitions" if value is None:
+            return {"partitions": None, "skew": None}
+        case Pool(), "rate" if value == DAILY:
+            mean = owner.rate_steps[-1][1] or 100
+            return {
+                "rate": [[f"{hour}h", _round(mean * times)] for hour, times in _WORKING_DAY.items()],
+                "repeat": "1d",
+            }
+        case Pool(), "rate" if not isinstance(value, list):
+            return {"rate": value, "repeat": None} | (
+                {"records": None} if value and owner.records == "unlimited" else {}
+            )
+        case Pool(), "records" if str(value).strip().lower() == "unlimited":
+            return {"records": value, "rate": None, "repeat": None}
+        case Limit(), "rate" | "threads" if value is not None:
+            return {"rate": None, "threads": None, key: value}
+        case Background(), "windows":
+            random = {"every": None, "lasts": None} if value else _STARTERS["background"] | {"factor": owner.factor}
+            return {"windows": value, **random}
+        case Background(), "every" | "lasts" if owner.windows and value is not None:
+            return _STARTERS["background"] | {"factor": owner.factor, "windows": None, key: value}
+    return {key: value}
+
+
+def _round(number: float) -> float:
+    return float(f"{number:.3g}")
+
+
+def _timing(phase: Phase, timing: str) -> dict[str, Any]:
+    """Another way to state a phase's speed, which keeps its throughput at the present threads."""
+    threads = phase.working(phase.most_threads) or 1
+    time = float(phase.base_time(threads))
+    rate = threads / time
+    k = (phase.curve and phase.curve.k) or threads
+    if timing == "time":
+        return {"time": _round(time)}
+    if timing == "uniform":
+        return {"uniform": [_round(time / 2), _round(time * 1.5)], "noise": None}
+    counts = sorted({1, math.ceil(threads / 2), threads, 2 * threads})
+    curves: dict[str, dict[str, Any]] = {
+        "exponential": {"t_max": _round(rate / -math.expm1(-threads / k)), "k": k},
+        "rational": {"t_max": _round(rate * (k + threads) / threads), "k": k},
+        "usl": {
+            "rate": _round((1 + (threads - 1) * (0.05 + 0.001 * threads)) / time),
+            "contention": 0.05,
+            "coherence": 0.001,
+        },
+        "table": {"points": [[count, _round(count / phase.base_time(count))] for count in counts]},
+    }
+    return {"curve": {"family": timing, **curves[timing]}}
+
+
+def _as_points(scenario: Scenario, key: str, value: float | None) -> list[list[float]]:
+    """Two equal points to edit, so that nothing changes yet."""
+    level = 100 if value is None else value
+    return [[1, level], [32, level]] if key == "cv" else [[0, level], [(scenario.duration or 60) / 2, level]]
+
+
+def _without_phase(scenario: Scenario, line: Pipeline, path: Path) -> Changes:
+    changes: Changes = {path: None}
+    if others := [kind for kind in line.phases if kind != path[-1]]:
+        changes[*path[:-1], others[0], "queue"] = None
+    gone = f"{path[1]}.{path[2]}"
+    for name, limit in scenario.limits.items():
+        if limit.phases == (gone,):
+            changes["limits", name] = None
+        elif gone in limit.phases:
+            changes["limits", name, "phases"] = [phase for phase in limit.phases if phase != gone]
+    return changes
+
+
+def _new_limit(scenario: Scenario, phase_name: str) -> Changes:
+    phase = scenario.phases[phase_name]
+    name = next(name for n in range(1, len(scenario.limits) + 2) if (name := f"limit {n}") not in scenario.limits)
+    return {("limits", name): {"phases": [phase_name], "rate": _round(float(phase.capacity(phase.most_threads or 1)))}}
+
+
+def _limit_renamed(scenario: Scenario, old: str, new: str) -> Scenario:
+    if new != old and new in scenario.limits:
+        raise InputError("Another limit has that name.")
+    return change(
+        scenario, {("limits",): {new if name == old else name: limit for name, limit in scenario.limits.items()}}
+    )

@@ -1,0 +1,144 @@
+"""The schema's keys as fields for the form component (frontend/src/form/types.ts)."""
+
+from functools import cache
+from typing import Any, get_args
+
+from etlviz.scenario import Curve, Path, Phase, Scenario, spec, value_at
+from etlviz.scenario.curves import FAMILY_KEYS
+from etlviz.scenario.fields import Choice, Many, Pair, Part, Points, Quantity, Words
+from etlviz.ui.forms import wording
+
+Field = dict[str, Any]
+
+# Set by drawing, by other views or by etlviz itself.
+_NOT_IN_FORMS = {"version", "pools", "pipelines", "limits", "pinned", "import_notes", "position", "assumed", "source", "target"}  # fmt: skip
+_NAME_LISTS = {"after": "pipelines", "phases": "phases"}
+_TIMING = ("curve", "time", "uniform")
+
+
+def name_lists(scenario: Scenario) -> dict[str, list[str]]:
+    """The names that fields choose from, sent once however many fields use them."""
+    return {"pipelines": list(scenario.pipelines), "phases": list(scenario.phases) if scenario.limits else []}
+
+
+def keys_of(part: type[Part]) -> list[str]:
+    return [key for key in part.model_fields if key not in _NOT_IN_FORMS]
+
+
+def fields_at(scenario: Scenario, path: Path, only: tuple[str, ...] | list[str] | None = None) -> list[Field]:
+    """Fields for the part at `path`. An absent part gets the switch that adds it."""
+    part = value_at(scenario, path)
+    if part is None:
+        return [field(scenario, path)]
+    if isinstance(part, dict):
+        return [named_part(scenario, (*path, name)) for name in part]
+    return [field(scenario, (*path, key)) for key in (keys_of(type(part)) if only is None else only)]
+
+
+def named_part(scenario: Scenario, path: Path) -> Field:
+    fields = [{"type": "text", "path": (*path, "name"), "label": "Name", "text": path[-1]}, *fields_at(scenario, path)]
+    return {"type": "part", "path": path, "label": path[-1], "optional": True, "fields": fields}
+
+
+def action(label: str, path: Path, value: Any) -> Field:
+    return {"type": "action", "label": label, "path": path, "value": value}
+
+
+def timing_fields(scenario: Scenario, path: Path) -> list[Field]:
+    """A phase has one of curve, time and uniform: one choice among them and the curve's families, then its keys."""
+    phase: Phase = value_at(scenario, path)
+    given = next(key for key in _TIMING if getattr(phase, key))
+    choice = {
+        "type": "choice",
+        "path": (*path, "timing"),
+        "label": "Speed",
+        "help": spec(Curve, "family").help if phase.curve else spec(Phase, given).help,
+        "options": list(wording.TIMINGS.items()),
+        "text": phase.curve.family if phase.curve else given,
+    }
+    if phase.curve:
+        return [choice, *fields_at(scenario, (*path, "curve"), FAMILY_KEYS[phase.curve.family])]
+    return [choice, field(scenario, (*path, given))]
+
+
+def field(scenario: Scenario, path: Path, label: str | None = None) -> Field:
+    owner, key = value_at(scenario, path[:-1]), path[-1]
+    about, value = _spec(type(owner), key), getattr(owner, key)
+    common = {
+        "path": path,
+        "label": label or wording.label(type(owner), key),
+        "help": about.help,
+        "optional": type(None) in get_args(type(owner).model_fields[key].annotation),
+        "mark": _mark(scenario, path, owner),
+    }
+    if about.kind is None:
+        return common | {"type": "part", "fields": None if value is None else fields_at(scenario, path)}
+    if key == "main":
+        inputs = [(name, name) for name, line in scenario.pipelines.items() if line.target == path[1]]
+        return common | {"type": "choice", "options": inputs, "text": value or ""}
+    return common | _by_kind(about.kind, key, value)
+
+
+_spec = cache(spec)
+
+
+def _by_kind(kind: Any, key: str, value: Any) -> Field:
+    match kind:
+        case Quantity():
+            return _number(kind, key, value)
+        case Points() if kind.single and not isinstance(value, tuple):
+            return _number(kind.y, key, value) | {"vary": wording.VARY[key]}
+        case Points():
+            columns = [wording.column(kind.x, key), wording.column(kind.y, key)]
+            return _rows(kind.write(value) or [], columns) | {
+                "plot": value,
+                "steps": kind.x.unit == "s",
+                "single": kind.single,
+            }
+        case Many(of=Pair()):
+            return _rows(kind.write(value), ["From", "To"])
+        case Many():
+            return {"type": "names", "chosen": value, "list": _NAME_LISTS[key]}
+        case Pair():
+            return {
+                "type": "pair",
+                "texts": _texts(kind.write(value) or ("", "")),
+                "columns": kind.shape[1:-1].split(", "),
+            }
+        case Choice():
+            return {"type": "choice", "options": [(word, word) for word in kind.options], "text": value or ""}
+        case Words():
+            return {"type": "text", "text": value or "", "long": kind.longest > 1000}
+    raise TypeError(f"no field for {kind}")
+
+
+def _texts(values: Any) -> list[str]:
+    return [str(value) for value in values]
+
+
+def _rows(rows: list[Any], columns: list[str]) -> Field:
+    return {"type": "rows", "rows": [_texts(row) for row in rows], "columns": columns}
+
+
+def _number(kind: Quantity, key: str, value: Any) -> Field:
+    return {
+        "type": "number",
+        "text": "" if value is None else str(kind.write(value)),
+        "value": value if isinstance(value, int | float) else None,
+        "unit": kind.unit,
+        "scale": {"low": kind.low, "high": kind.high, "whole": kind.whole, **wording.slider(kind, key)},
+        "empty": wording.WHEN_EMPTY.get(key, "none"),
+    }
+
+
+def _mark(scenario: Scenario, path: Path, owner: Part) -> tuple[str, str] | None:
+    """A word and its explanation, for a value that should not be taken on trust."""
+    key = ".".join(path[2:])
+    marks = getattr(value_at(scenario, path[:2]), "assumed", ()) if key else ()
+    if any(f"{key}.".startswith(f"{mark}.") for mark in marks):
+        return "assumed", "The imported file did not give this value. Set it, or press Enter on it to confirm it."
+    if isinstance(owner, Phase) and path[-1] == "threads" and owner.measured:
+        fewest, most = owner.measured
+        if any(count and not fewest <= owner.working(count) <= most for _, count in owner.thread_steps):
+            return "extrapolated", f"The curve was measured from {fewest:g} to {most:g} threads."
+    return None

@@ -1,0 +1,67 @@
+"""How keys are labelled and how their sliders are scaled, where the key's name and kind do not say enough."""
+
+from typing import Any
+
+from etlviz.scenario import Cache, Curve, Limit, Noise, Pool
+from etlviz.scenario.fields import Part, Quantity
+
+_LABELS: dict[str | tuple[type[Part], str], str] = {
+    (Cache, "time"): "Time for a hit",
+    (Curve, "rate"): "One thread's rate",
+    (Limit, "phases"): "Shared by",
+    (Noise, "family"): "Noise family",
+    (Pool, "rate"): "Arrival rate",
+    "after": "Starts after",
+    "background": "Background load",
+    "cv": "Noise (cv)",
+    "k": "Knee (k)",
+    "latency_p95": "Latency, 95th percentile",
+    "main": "Main input",
+    "measured": "Measured threads",
+    "mtbf": "Time between failures",
+    "mttr": "Time to repair",
+    "queue": "Queue places",
+    "records": "Backlog",
+    "repeat": "Repeats every",
+    "t_max": "Ceiling (t_max)",
+    "time": "Time per record",
+    "uniform": "Time per record",
+    "warmup": "Warm-up",
+}
+TIMINGS = {
+    "exponential": "Exponential curve",
+    "rational": "Rational curve",
+    "usl": "Scalability law (USL)",
+    "table": "Table of points",
+    "time": "Fixed mean time",
+    "uniform": "Uniform time",
+}
+VARY = {"threads": "Change over time", "rate": "Change over time", "cv": "Change with threads"}
+WHEN_EMPTY = {
+    "capacity": "no limit",
+    "duration": "until done",
+    "warmup": "automatic",
+    "repeat": "never",
+    "skew": "even",
+}
+_LINEAR_TOPS = {"queue": 32, "cv": 3, "selectivity": 2, "coherence": 0.01, "replicas": 4, "replications": 32, "factor": 10}  # fmt: skip
+_TYPICAL = {"s": 60, "records/s": 500, "records": 1000, "B": 1000}
+
+
+def label(part: type[Part], key: str) -> str:
+    return _LABELS.get((part, key)) or _LABELS.get(key) or key.replace("_", " ").capitalize()
+
+
+def column(kind: Quantity, key: str) -> str:
+    return "From time" if kind.unit == "s" else (kind.unit or key).capitalize()
+
+
+def slider(kind: Quantity, key: str) -> dict[str, Any]:
+    """`top` is where a linear slider ends at least; a logarithmic one centres on its value, or else on `typical`."""
+    if key in _LINEAR_TOPS:
+        return {"top": _LINEAR_TOPS[key]}
+    if kind.unit == "threads" and kind.whole:
+        return {"top": 64}
+    if kind.high == 1:
+        return {"top": 1}
+    return {} if key in ("seed", "price") else {"typical": _TYPICAL.get(kind.unit, 10)}

@@ -1,0 +1,106 @@
+import { useState } from "react";
+import controls from "../shared/controls.css";
+import { type Props, reactComponent } from "../shared/mount";
+import { FormContext, useDraft, useForm } from "./context";
+import css from "./form.css";
+import { ChoiceField, Label, NumberField, TextField } from "./inputs";
+import { NamesField, PairField, RowsField } from "./lists";
+import type { Chooser, Data, Event, Field, FieldOf } from "./types";
+
+function Form({ data, send, handled }: Props<Data, Event>) {
+  return (
+    <FormContext value={{ set: (path, value) => send({ path, value }), handled, names: data.names }}>
+      <div className={data.chooser ? "form panel" : "form"}>
+        {data.chooser && <PartChooser {...data.chooser} pipelines={data.names.pipelines} send={send} />}
+        {data.groups.map((group) => (group.folded ? <Folded key={group.title} {...group} /> : <Open key={group.title} {...group} />))}
+      </div>
+    </FormContext>
+  );
+}
+
+function PartChooser({ selected, pools, pipelines, phases, send }: Chooser & { pipelines: string[]; send(event: Event): void }) {
+  const options = (kind: string, names: string[]) =>
+    names.map((name) => <option key={name} value={JSON.stringify([kind, name])}>{name}</option>);
+  return (
+    <header>
+      <label>
+        <small>{selected[0]}</small>
+        <select aria-label="Part to edit" value={JSON.stringify(selected)} onChange={(event) => send({ select: JSON.parse(event.target.value) })}>
+          <optgroup label="Pipelines">{options("pipeline", pipelines)}</optgroup>
+          <optgroup label="Pools">{options("pool", pools)}</optgroup>
+        </select>
+      </label>
+      {phases.length > 0 && (
+        <div className="phases" role="group" aria-label="Phase">
+          {phases.map(({ kind, present, shown, bottleneck }) => (
+            <button key={kind} className={present ? "" : "absent"} aria-pressed={shown} title={bottleneck ? "The bottleneck" : undefined} onClick={() => send({ phase: kind })}>
+              {bottleneck && <i aria-label="bottleneck">▲ </i>}
+              {present ? kind : `+ ${kind}`}
+            </button>
+          ))}
+        </div>
+      )}
+    </header>
+  );
+}
+
+function Open({ title, fields }: { title: string; fields: Field[] }) {
+  return (
+    <section>
+      {title && <h2>{title}</h2>}
+      <Fields fields={fields} />
+    </section>
+  );
+}
+
+function Folded({ title, fields }: { title: string; fields: Field[] }) {
+  const [open, setOpen] = useState(false);
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>{title}</summary>
+      {open && <Fields fields={fields} />}
+    </details>
+  );
+}
+
+function Fields({ fields }: { fields: Field[] }) {
+  return (
+    <div className="fields">
+      {fields.map((field) => <AnyField key={JSON.stringify([field.type, field.path, field.label])} field={field} />)}
+    </div>
+  );
+}
+
+function AnyField({ field }: { field: Field }) {
+  const { set } = useForm();
+  switch (field.type) {
+    case "number": return <NumberField field={field} />;
+    case "choice": return <ChoiceField field={field} />;
+    case "text": return <TextField field={field} />;
+    case "pair": return <PairField field={field} />;
+    case "rows": return <RowsField field={field} />;
+    case "names": return <NamesField field={field} />;
+    case "part": return <PartField field={field} />;
+    case "action": return <button className="link" onClick={() => set(field.path, field.value)}>{field.label}</button>;
+  }
+}
+
+function PartField({ field }: { field: FieldOf<"part"> }) {
+  const { set } = useForm();
+  const present = useDraft(field.fields !== null);
+  function toggle(on: boolean) {
+    present.sent(on);
+    set(field.path, on || null);
+  }
+  return (
+    <div className="part" role="group" aria-label={field.label}>
+      <label>
+        {field.optional && <input type="checkbox" checked={present.value} onChange={(event) => toggle(event.target.checked)} />}
+        <Label field={field} />
+      </label>
+      {field.fields && <Fields fields={field.fields} />}
+    </div>
+  );
+}
+
+export default reactComponent(Form, controls, css);

@@ -1,0 +1,45 @@
+export type Path = string[];
+
+export interface Scale {
+  low: number;
+  high: number;
+  whole: boolean;
+  top?: number;
+  typical?: number;
+}
+
+interface Common {
+  path: Path;
+  label: string;
+  help?: string;
+  optional?: boolean;
+  mark?: [word: string, explanation: string] | null;
+}
+
+export type Field = Common &
+  (
+    | { type: "number"; text: string; value: number | null; unit: string; scale: Scale; empty: string; vary?: string }
+    | { type: "choice"; text: string; options: [value: string, label: string][] }
+    | { type: "text"; text: string; long?: boolean }
+    | { type: "pair"; texts: string[]; columns: string[] }
+    | { type: "rows"; rows: string[][]; columns: string[]; plot?: number[][]; steps?: boolean; single?: boolean }
+    | { type: "names"; chosen: string[]; list: string }
+    | { type: "part"; fields: Field[] | null }
+    | { type: "action"; value: unknown }
+  );
+
+export type FieldOf<Type> = Extract<Field, { type: Type }>;
+
+export interface Chooser {
+  selected: [kind: string, name: string];
+  pools: string[];
+  phases: { kind: string; present: boolean; shown: boolean; bottleneck: boolean }[];
+}
+
+export interface Data {
+  chooser?: Chooser;
+  groups: { title: string; fields: Field[]; folded: boolean }[];
+  names: Record<string, string[]>;
+}
+
+export type Event = { path: Path; value: unknown } | { select: [kind: string, name: string] } | { phase: string };

@@ -1,0 +1,33 @@
+import { type ReactNode, useId, useRef } from "react";
+
+/** A button with a list of buttons under it. The browser closes it on Escape and on a click elsewhere. */
+export function Menu({ label, name, children }: { label: ReactNode; name: string; children: ReactNode }) {
+  const id = useId();
+  const list = useRef<HTMLDivElement>(null);
+
+  function place(button: HTMLElement) {
+    const { bottom, right } = button.getBoundingClientRect();
+    const fromRight = Math.max(8, Math.min(innerWidth - right, innerWidth - 348));
+    Object.assign(list.current!.style, { top: `${bottom + 6}px`, right: `${fromRight}px` });
+  }
+
+  return (
+    <>
+      <button className="button" aria-label={name} popoverTarget={id} onClick={(event) => place(event.currentTarget)}>
+        {label}
+      </button>
+      <div className="menu" id={id} popover="auto" ref={list} onClick={() => list.current!.hidePopover()}>
+        {children}
+      </div>
+    </>
+  );
+}
+
+export function Item({ title, note, ...button }: { title: string; note: string } & React.ComponentProps<"button">) {
+  return (
+    <button {...button}>
+      <b>{title}</b>
+      <small>{note}</small>
+    </button>
+  );
+}

@@ -1,0 +1,45 @@
+import { useEffect, useRef } from "react";
+import type { Data, Send } from "./types";
+
+/**
+ * Keeps the address bar and the server in step. The address is the only lasting copy of the scenario:
+ * a server that does not know this tab, after a reload or a restart, is sent it.
+ */
+export function useAddress({ session, address }: Data, send: Send) {
+  const visit = () => send({ do: "visit", url: location.href });
+
+  useEffect(() => {
+    window.addEventListener("popstate", visit);
+    return () => window.removeEventListener("popstate", visit);
+  }, []);
+
+  const entry = useRef(0);
+  useEffect(() => {
+    if (!address) {
+      entry.current = 0;
+      visit();
+      return;
+    }
+    if (address.suffix !== location.search + location.hash) {
+      const method = address.entry > entry.current ? "pushState" : "replaceState";
+      history[method](null, "", location.pathname + address.suffix);
+    }
+    entry.current = address.entry;
+  }, [session, address?.suffix, address?.entry, address?.read]);
+}
+
+/** `navigator.clipboard` does not exist on plain http, which is how a workshop's server is reached. */
+export function copy(text: string): boolean {
+  const fill = (event: ClipboardEvent) => {
+    event.clipboardData!.setData("text/plain", text);
+    event.preventDefault();
+  };
+  // Safari copies only while something is selected.
+  const selected = document.body.appendChild(Object.assign(document.createElement("span"), { textContent: text }));
+  getSelection()!.selectAllChildren(selected);
+  document.addEventListener("copy", fill);
+  const copied = document.execCommand("copy");
+  document.removeEventListener("copy", fill);
+  selected.remove();
+  return copied;
+}

@@ -1,0 +1,112 @@
+"""The top of the page: the verdict and a few figures, or why there are none yet."""
+
+from collections.abc import Callable, Iterator
+from html import escape
+
+import streamlit as st
+
+from etlviz.analysis.answer import Answer
+from etlviz.engine import Estimate
+from etlviz.scenario.units import format_number, format_rate, format_share, format_time
+from etlviz.ui import jobs, live, state, text
+
+_SIGNS = {"good": "✓", "warning": "!", "error": "✕", "waiting": "…", "unfinished": "?"}
+_ENGINES = {"records": "Record by record", "flow": "As a flow"}
+_PROBLEMS_SHOWN = 3
+_TARGETS_SHOWN = 3
+_QUIET_SECONDS = 2.0  # tightening that is over sooner needs no progress bar
+
+
+def show(now: live.Live) -> None:
+    st.html(_card(now))
+    with st.container(key="status"):
+        if now.job and now.working:
+            label, quiet = ("Tightening the intervals", _QUIET_SECONDS) if now.answer else ("Simulating", 0.0)
+            jobs.show_progress(label, now.key, now.job, now.revision, quiet_for=quiet)
+        elif not now.job and not now.problems:
+            _wait_for_engine()
+
+
+@st.fragment(run_every=jobs.POLL_SECONDS)
+def _wait_for_engine() -> None:
+    if live.PREPARED.is_set():
+        st.rerun()
+    text.progress("Preparing", 0)
+
+
+def _card(now: live.Live) -> str:
+    if now.problems:
+        if not state.current().scenario.pipelines:
+            return _message("unfinished", "Draw a chain.", ["Add pools, then drag from one to another to join them."])
+        lines = [str(problem) for problem in now.problems[:_PROBLEMS_SHOWN]]
+        rest = len(now.problems) - len(lines)
+        return _message("unfinished", "This chain cannot run yet.", [*lines, *[f"and {rest} more"] * (rest > 0)])
+    if now.job is None:
+        return _message(
+            "waiting", "Preparing the simulator.", ["It is compiled once, the first time that etlviz runs."]
+        )
+    if now.job.error:
+        return _message("error", "This chain cannot be simulated.", [now.job.error])
+    if now.shown is None:
+        return _message("waiting", "There is no answer yet.", [])
+    verdict = now.shown.verdict
+    detail = " ".join([verdict.advice, *(goal.text for goal in verdict.goals)])
+    notes = "".join(f'<p class="etl-aside">{escape(note)}</p>' for note in verdict.notes)
+    stage = "outdated" if now.answer is None else "final" if now.answer.final else "first"
+    return _frame(
+        verdict.tone, stage, verdict.headline, f"<p>{escape(detail)}</p>{notes}", text.figures_html(figures(now.shown))
+    )
+
+
+def _message(tone: str, sentence: str, lines: list[str]) -> str:
+    stage = "waiting" if tone == "waiting" else "none"
+    return _frame(tone, stage, sentence, "".join(f"<p>{escape(line)}</p>" for line in lines), "")
+
+
+def _frame(tone: str, stage: str, sentence: str, detail_html: str, figures_html: str) -> str:
+    return (
+        f'<div class="etl-verdict etl-{tone}" data-stage="{stage}">'
+        f'<p class="etl-sentence" role="status" data-sign="{_SIGNS[tone]}">{escape(sentence)}</p>'
+        f'<div class="etl-detail">{detail_html}</div>{figures_html}</div>'
+    )
+
+
+def _interval(figure: Estimate, spell: Callable[[float], str]) -> str:
+    low, high = spell(figure.low), spell(figure.high)
+    return "" if low == high else f"{low} to {high}"
+
+
+def figures(answer: Answer) -> Iterator[tuple[str, str, str]]:
+    """Label, value and note. The note is the 95% interval, unless something else needs saying."""
+    result = answer.result
+    if finish := result.finish_time:
+        yield "Finishes in", format_time(finish.mean), _interval(finish, format_time)
+    yield _throughput(answer)
+    if not finish and result.latency.p95.known:
+        p95 = result.latency.p95
+        if answer.verdict.steady_latency:
+            yield "Latency, 95% within", format_time(p95.mean), _interval(p95, format_time)
+        else:
+            yield "Latency", "Not steady", "depends on the run's length"
+    queues = {name: pool.peak_queue for name, pool in result.pools.items() if not result.scenario.pools[name].records}
+    if queues := {name: queue for name, queue in queues.items() if queue.mean > 0}:
+        name = max(queues, key=lambda name: queues[name].mean)
+        yield "Longest queue", format_number(round(queues[name].mean)), f"in {name}"
+    if result.limits:
+        name = max(result.limits, key=lambda name: result.limits[name].load.mean)
+        yield "Fullest shared limit", format_share(result.limits[name].load.mean), name
+    runs = f"{result.replications} run{'s' * (result.replications > 1)}{'' if answer.final else ' so far'}"
+    yield "Threads", f"{result.scenario.total_threads:,}", "in all"
+    yield "Simulated", _ENGINES[result.engine], runs
+
+
+def _throughput(answer: Answer) -> tuple[str, str, str]:
+    """Copies count at every target, so a few targets are shown apart rather than summed."""
+    result, targets = answer.result, answer.result.scenario.targets
+    if 1 < len(targets) <= _TARGETS_SHOWN:
+        rates = " · ".join(format_number(result.pools[name].throughput.mean) for name in targets)
+        return "Records/s into each target", rates, " · ".join(targets)
+    label = "Throughput" if len(targets) == 1 else f"Throughput, {len(targets):,} targets summed"
+    per_second = format_rate(result.throughput.mean).endswith("/s")
+    spread = _interval(result.throughput, format_number if per_second else format_rate)
+    return label, format_rate(result.throughput.mean), spread

@@ -1,0 +1,62 @@
+"""The answer for the scenario on the page: a first one at once, then tighter ones."""
+
+from dataclasses import dataclass, field
+from threading import Event
+
+from etlviz.analysis.answer import Answer, answers
+from etlviz.scenario import Problem, Scenario, problems
+from etlviz.ui import jobs, state
+from etlviz.ui.workers import Job, key_of
+
+PREPARED = Event()  # set once the record engine is compiled
+_PATIENCE = 1.0  # a slower first answer gets a progress bar, over the dimmed answer before it
+
+
+@dataclass
+class Live:
+    scenario: Scenario | None = None  # the one that the fields below are about
+    essence: Scenario = field(default_factory=Scenario)
+    problems: list[Problem] = field(default_factory=list)
+    key: str = ""
+    job: Job | None = None
+    revision: int = 0
+    working: bool = False
+    answer: Answer | None = None
+    shown: Answer | None = None  # the answer or, until there is one, that for this chain before the latest change
+    opened: int = 0
+
+
+def current() -> Live:
+    return state.kept("live", Live)
+
+
+def answer() -> Answer | None:
+    """The latest answer for the page's scenario. Its result's scenario is the `essence`."""
+    live = current()
+    return live.answer if live.scenario is state.current().scenario else None
+
+
+def essence(scenario: Scenario) -> Scenario:
+    """The scenario without its title, notes, positions and pins, so that tabs can share results and learn nothing."""
+    pools = {name: pool.model_copy(update={"position": None}) for name, pool in scenario.pools.items()}
+    blank = {"name": "Untitled", "description": "", "notes": "", "import_notes": (), "pinned": {}}
+    return scenario.model_copy(update=blank | {"pools": pools})
+
+
+def update() -> Live:
+    """Ask for the answer, once in each run of the page."""
+    page, live, tab = state.current(), current(), jobs.of_tab()
+    if live.scenario is not page.scenario:
+        live.essence, live.problems = essence(page.scenario), problems(page.scenario)
+        older, live.key = live.key, key_of(answers, (live.essence,))
+        live.scenario, live.answer = page.scenario, None
+        if older != live.key:
+            tab.drop(older)
+    if live.problems or live.opened != page.opened:
+        live.shown, live.job, live.working, live.opened = None, None, False, page.opened
+    if not live.problems and PREPARED.is_set():
+        job = live.job = tab.ask(live.key, answers, (live.essence,), _PATIENCE, first_answer=True)
+        live.revision, live.working = job.revision, not job.done or job.cancelled
+        live.answer = None if job.error else job.value
+        live.shown = None if job.error else live.answer or live.shown
+    return live

@@ -1,0 +1,77 @@
+"""Deciding whose slice of work runs next, so that one small server feels instant to a room full of people."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from threading import Event, Lock
+
+HEAD_START = 1.0  # seconds of work for which a first answer goes before everything else
+_BAND = 0.1  # first answers that have had about as much work go in order of arrival
+
+
+@dataclass(eq=False)
+class Claim:
+    """One job's standing with the scheduler."""
+
+    first_answer: bool = False
+    spent: float = 0.0
+    arrived: float = field(default_factory=time.monotonic)
+    last_turn: float = 0.0
+
+    @property
+    def urgent(self) -> bool:
+        return self.first_answer and self.spent < HEAD_START
+
+    @property
+    def rank(self) -> tuple[float, ...]:
+        return (0, self.spent // _BAND, self.arrived) if self.urgent else (1, self.last_turn)
+
+
+class Scheduler:
+    """Lets one slice run on each core. First answers go first; other jobs take turns when nobody is being kept waiting.
+
+    They leave even a free core alone then, because they would compete for the interpreter's lock.
+    """
+
+    def __init__(self, cores: int) -> None:
+        self._free = cores
+        self._lock = Lock()
+        self._waiting: list[tuple[Claim, Event]] = []
+        self._foreground: set[Claim] = set()
+
+    @contextmanager
+    def turn(self, claim: Claim) -> Iterator[None]:
+        granted = Event()
+        with self._changing():
+            self._waiting.append((claim, granted))
+        granted.wait()
+        start = time.monotonic()
+        try:
+            yield
+        finally:
+            with self._changing():
+                claim.spent += time.monotonic() - start
+                self._free += 1
+
+    def hold(self, claim: Claim) -> None:
+        """Keep other work back while this claim is urgent, between its turns too."""
+        with self._changing():
+            self._foreground.add(claim)
+
+    def release(self, claim: Claim) -> None:
+        with self._changing():
+            self._foreground.discard(claim)
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self._lock:
+            yield
+            while self._free and self._waiting:
+                claim, granted = entry = min(self._waiting, key=lambda waiting: waiting[0].rank)
+                if not claim.urgent and any(other.urgent for other in self._foreground):
+                    break
+                self._waiting.remove(entry)
+                self._free -= 1
+                claim.last_turn = time.monotonic()
+                granted.set()

@@ -1,0 +1,68 @@
+"""Starting the dashboard's server."""
+
+import gc
+import sys
+import tomllib
+import webbrowser
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from threading import Thread, Timer
+from typing import Any
+
+import streamlit as st
+from streamlit import net_util
+
+from etlviz import engine
+from etlviz.ui import assets, shell
+from etlviz.ui.live import PREPARED
+
+ROUTES = [assets.ROUTE]
+
+_HERE = Path(__file__).parent
+_SETTINGS = _HERE / "config.toml" if (_HERE / "config.toml").exists() else _HERE.parents[1] / ".streamlit/config.toml"
+
+# Streamlit asks an outside service for this machine's address, to print it and to check foreign origins against it.
+net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+
+
+def page() -> None:
+    shell.show()
+
+
+@asynccontextmanager
+async def lifespan(app: Any) -> AsyncIterator[None]:
+    sys.setswitchinterval(0.001)  # at the default 5 ms, a page run queues behind background NumPy at every step
+    Thread(target=_prepare, daemon=True).start()
+    if not st.get_option("server.headless"):
+        Timer(0.5, webbrowser.open, [_url()]).start()
+    yield
+
+
+def _prepare() -> None:
+    try:
+        engine.prepare()
+    finally:
+        PREPARED.set()
+    gc.collect()
+    gc.freeze()  # later collections skip all that the imports and the compiler left, and so stay short
+
+
+def _url() -> str:
+    host, port, prefix = (st.get_option(f"server.{name}") for name in ("address", "port", "baseUrlPath"))
+    host = "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    return f"http://{host}:{port}/{prefix.strip('/')}"
+
+
+def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        yield from _dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
+
+
+def serve(host: str, port: int | None, prefix: str, open_browser: bool) -> None:
+    """Run until interrupted. Without a port, the first free one from 8501 is taken."""
+    settings = dict(_dotted(tomllib.loads(_SETTINGS.read_text(encoding="utf-8"))))
+    settings |= {"server.address": host, "server.baseUrlPath": prefix.strip("/"), "server.headless": not open_browser}
+    if port is not None:
+        settings["server.port"] = port
+    st.App(page, routes=ROUTES, lifespan=lifespan).run(config=settings)

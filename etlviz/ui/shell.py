@@ -1,0 +1,69 @@
+"""The page: what is on it and in what order. frontend/src/topbar/page.css lays the keyed containers out."""
+
+import streamlit as st
+
+from etlviz.scenario import InputError
+from etlviz.ui import components, controls, headline, jobs, live, overview, state, text, topbar
+from etlviz.ui.views import VIEWS, View
+
+
+def show() -> None:
+    st.set_page_config(page_title="etlviz", layout="wide")
+    page = state.current()
+    before = page.scenario, page.view
+    with jobs.of_tab().run():
+        topbar.show()
+        if page.base_url is not None:  # until then, only the browser knows which scenario this tab has
+            _show_body(page)
+            _show_message(page)
+    if (page.scenario, page.view) != before:
+        st.rerun()
+
+
+def _show_body(page: state.Page) -> None:
+    now = live.update()
+    view = next((view for view in VIEWS if view.name == page.view), None)
+    with st.container(key="layout"):
+        with st.container(key="answer"):
+            headline.show(now)
+        if view:
+            # The panel keeps its place in the order, and so its state, whatever is beside it.
+            main = st.container(key=f"view-{view.name}")
+        else:
+            with st.container(key="graph"):
+                overview.show_graph(now)
+        with st.container(key="panel"):
+            controls.show(now.shown)
+        if view:
+            with main:
+                _show_view(page, view, now)
+        else:
+            with st.container(key="charts"):
+                overview.show_charts(now)
+        with st.container(key="questions"):
+            _show_questions(page)
+
+
+def _show_message(page: state.Page) -> None:
+    if page.message:
+        with st.container(key="message", horizontal=True, vertical_alignment="center"):
+            text.say(page.message, "error")
+            st.button("Dismiss", on_click=setattr, args=(page, "message", ""))
+
+
+def _show_view(page: state.Page, view: View, now: live.Live) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.say(view.question, "heading")
+        st.button("Overview", icon=":material/arrow_back:", on_click=setattr, args=(page, "view", None))
+    if view.needs_chain and now.problems:
+        text.say("This needs a chain that can run. Finish the drawing first.", "note")
+        return
+    try:
+        view.show()
+    except InputError as error:
+        text.say(str(error), "error")
+
+
+def _show_questions(page: state.Page) -> None:
+    data = {"views": [view._asdict() for view in VIEWS], "view": page.view}
+    components.mount("questions", key="question-cards", data=data, on_event=lambda name: setattr(page, "view", name))

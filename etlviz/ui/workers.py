@@ -1,0 +1,179 @@
+"""Jobs in background threads, shared by every tab that asks for the same thing and stopped when none does."""
+
+import gc
+import hashlib
+import io
+import logging
+import pickle
+import sys
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
+from threading import Condition, Lock, Thread
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from etlviz.engine import pacing
+from etlviz.scenario import InputError, Scenario
+from etlviz.ui.scheduler import Claim, Scheduler
+
+CACHE_BYTES = 100_000_000
+_PAUSE_AFTER_FIRST = 0.25  # the browser, often on the same machine, paints; a slider may well move again
+
+Watcher = Callable[[], bool]  # says whether it still wants the job
+
+
+class Job(pacing.Pacer):
+    """One call of a function. If that is a generator, each value that it yields replaces the one before."""
+
+    def __init__(self, scheduler: Scheduler, first_answer: bool) -> None:
+        self.value: Any = None
+        self.error = ""
+        self.progress = 0.0
+        self.revision = 0  # goes up with each value, and at the end
+        self.done = False
+        self.cancelled = False
+        self.watchers: set[Watcher] = set()
+        self._scheduler = scheduler
+        self._claim = Claim(first_answer)
+        self._news = Condition()
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self._claim.arrived
+
+    def wait_for_news(self, revision: int, seconds: float) -> bool:
+        with self._news:
+            return self._news.wait_for(lambda: self.revision > revision, seconds)
+
+    def watch(self, watcher: Watcher) -> bool:
+        """False if that comes too late to keep the job going."""
+        with self._news:
+            self.watchers.add(watcher)
+            return not self.cancelled
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        with self._scheduler.turn(self._claim):
+            with self._news:
+                self.cancelled = self.cancelled or not any(wants() for wants in tuple(self.watchers))
+            if self.cancelled:
+                raise pacing.Cancelled
+            yield
+
+    def report(self, share: float) -> None:
+        self.progress = share
+
+    def run(self, work: Callable[..., Any], args: tuple[Any, ...]) -> None:
+        self._scheduler.hold(self._claim)
+        try:
+            with pacing.paced(self):
+                made = work(*args)
+                if isinstance(made, Generator):
+                    self._follow(made)
+                else:
+                    self.value = made
+        except pacing.Cancelled:
+            self.cancelled = True
+        except InputError as error:
+            self.error = str(error)
+        except Exception:
+            logging.getLogger(__name__).exception("%s failed", work)
+            self.error = "This could not be worked out, because of a fault in etlviz. Your scenario is unchanged."
+        self.done = True
+        self._announce()
+
+    def _follow(self, values: Iterator[Any]) -> None:
+        for self.value in values:
+            was_first = self._claim.first_answer
+            self._announce()
+            if was_first:
+                time.sleep(_PAUSE_AFTER_FIRST)
+
+    def _announce(self) -> None:
+        with self._news:
+            self.revision += 1
+            self._news.notify_all()
+        self._claim.first_answer = False
+        self._scheduler.release(self._claim)
+
+
+class Workers:
+    """Starts jobs, and keeps the most recently used results within a number of bytes."""
+
+    def __init__(self, cores: int = pacing.CORES, cache_bytes: int = CACHE_BYTES) -> None:
+        self.scheduler = Scheduler(cores)
+        self._cache_bytes = cache_bytes
+        self._lock = Lock()
+        self._jobs: OrderedDict[str, Job] = OrderedDict()
+        self._sizes: dict[str, int] = {}
+
+    def job(
+        self,
+        key: str,
+        work: Callable[..., Any],
+        args: tuple[Any, ...],
+        watcher: Watcher,
+        *,
+        first_answer: bool = False,
+        shared: bool = True,
+    ) -> Job:
+        with self._lock:
+            job = self._jobs.get(key) if shared else None
+            if job and job.watch(watcher):
+                self._jobs.move_to_end(key)
+                return job
+            job = Job(self.scheduler, first_answer)
+            job.watch(watcher)
+            if shared:
+                self._jobs[key] = job
+        Thread(target=self._run, args=(key, job, work, args), daemon=True).start()
+        return job
+
+    def _run(self, key: str, job: Job, work: Callable[..., Any], args: tuple[Any, ...]) -> None:
+        job.run(work, args)
+        with self.scheduler.turn(Claim()):
+            size = size_of(job.value)
+        with self._lock:
+            if self._jobs.get(key) is not job:
+                return
+            if job.cancelled or job.error or size > self._cache_bytes:
+                del self._jobs[key]
+                return
+            self._sizes[key] = size
+            finished = (other for other in list(self._jobs) if other in self._sizes)
+            while sum(self._sizes.values()) > self._cache_bytes:
+                oldest = next(finished)
+                del self._jobs[oldest], self._sizes[oldest]
+
+
+def key_of(work: Callable[..., Any], args: tuple[Any, ...]) -> str:
+    """Equal calls get equal keys."""
+    pickled = io.BytesIO()
+    pickler = _ByValue(pickled)
+    pickler.fast = True  # no memo, which would tell equal values apart by which of their parts are one object
+    pickler.dump((work, args))
+    return hashlib.sha256(pickled.getbuffer()).hexdigest()
+
+
+class _ByValue(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, Scenario):
+            return str, (value.model_dump_json(exclude_defaults=True),)
+        return NotImplemented
+
+
+def size_of(value: Any) -> int:
+    """Roughly the bytes that keeping a value takes."""
+    seen: set[int] = set()
+    total, pending = 2_000, [value]  # the job itself is not free
+    while pending:
+        part = pending.pop()
+        if id(part) not in seen and not isinstance(part, type | ModuleType | FunctionType):
+            seen.add(id(part))
+            total += sys.getsizeof(part)
+            pending += [part.base] if isinstance(part, np.ndarray) else gc.get_referents(part)
+    return total

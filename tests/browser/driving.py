@@ -1,0 +1,63 @@
+"""Using the page as a visitor does."""
+
+from urllib.parse import parse_qs, urlsplit
+
+from etlviz.scenario import links, parse, presets
+
+_SETTLED = """stages => {
+    const stage = document.querySelector('.etl-verdict')?.dataset.stage;
+    const idle = document.querySelector('.stApp')?.dataset.testScriptState === 'notRunning';
+    return idle && stages.includes(stage) && !document.querySelector('[data-sending]');
+}"""
+
+
+def settle(page, *, final=False):
+    """Wait until the server has handled every event, and the page has an answer or says why it has none."""
+    page.wait_for_function(_SETTLED, arg=["final", "none"] if final else ["first", "final", "none"], polling=30)
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+
+
+def field(page, label):
+    return page.get_by_label(label, exact=True).and_(page.locator("input, select, textarea")).first
+
+
+def set_field(page, label, value):
+    """Type into a box, or pick from a list, by its label."""
+    control = field(page, label)
+    if control.evaluate("element => element.tagName") == "SELECT":
+        control.select_option(label=value)
+    else:
+        control.fill(value)
+        control.press("Enter" if control.evaluate("element => element.tagName") == "INPUT" else "Tab")
+    settle(page)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+    settle(page)
+
+
+def scenario_of(page):
+    """The scenario that the address bar carries."""
+    address = urlsplit(page.evaluate("location.href"))
+    return links.decode(address.fragment) if address.fragment else presets.load(parse_qs(address.query)["preset"][0])
+
+
+def small_chain(source="in", pipeline="copy", target="out", **keys):
+    return parse(
+        {
+            "duration": "20s",
+            "replications": 2,
+            "pools": {source: {"rate": 100}, target: {}},
+            "pipelines": {pipeline: {"from": source, "to": target, "load": {"threads": 1, "time": "20ms"}}},
+            **keys,
+        }
+    )
+
+
+def link_to(scenario):
+    return f"#{links.encode(scenario)}"
+
+
+def verdict(page):
+    return page.locator(".etl-verdict").inner_text()

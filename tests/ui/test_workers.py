@@ -1,0 +1,137 @@
+import threading
+import time
+
+import numpy as np
+import pytest
+
+from etlviz.engine import pacing
+from etlviz.scenario import InputError, change, dumps, loads, presets
+from etlviz.ui.scheduler import HEAD_START, Claim, Scheduler
+from etlviz.ui.workers import Workers, key_of
+
+
+def always():
+    return True
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def finished(job):
+    eventually(lambda: job.done)
+    return job
+
+
+def order_of_turns(claims):
+    """The order in which claims that are all waiting for the only core get it."""
+    scheduler, order, threads = Scheduler(cores=1), [], []
+
+    def take_turn(name):
+        with scheduler.turn(claims[name]):
+            order.append(name)
+
+    with scheduler.turn(Claim()):
+        for name in claims:
+            threads.append(threading.Thread(target=take_turn, args=(name,)))
+            threads[-1].start()
+            eventually(lambda: len(scheduler._waiting) == len(threads))
+    for thread in threads:
+        thread.join()
+    return order
+
+
+def test_first_answers_go_before_other_work_and_light_ones_before_heavy_ones():
+    claims = {
+        "plan": Claim(last_turn=2),
+        "refinement": Claim(last_turn=1),
+        "endless first answer": Claim(first_answer=True, spent=HEAD_START, last_turn=3),
+        "heavy first answer": Claim(first_answer=True, spent=HEAD_START / 2),
+        "earlier": Claim(first_answer=True, spent=0.02),
+        "later": Claim(first_answer=True),
+    }
+    assert order_of_turns(claims) == [
+        "earlier",
+        "later",
+        "heavy first answer",
+        "refinement",
+        "plan",
+        "endless first answer",
+    ]
+
+
+def test_other_work_waits_between_the_turns_of_a_first_answer():
+    scheduler, first = Scheduler(cores=2), Claim(first_answer=True)
+    ran = threading.Event()
+
+    def plan():
+        with scheduler.turn(Claim()):
+            ran.set()
+
+    scheduler.hold(first)
+    threading.Thread(target=plan).start()
+    eventually(lambda: scheduler._waiting)
+    with scheduler.turn(first):
+        assert not ran.is_set()
+    scheduler.release(first)
+    assert ran.wait(30)
+
+
+def endless(turns):
+    while True:
+        with pacing.turn():
+            turns.append(1)
+            time.sleep(0.001)
+
+
+def test_a_job_runs_until_its_last_watcher_has_gone():
+    workers, turns, open_tabs = Workers(), [], {"a", "b"}
+    job = workers.job("key", endless, (turns,), lambda: "a" in open_tabs)
+    assert workers.job("key", endless, (turns,), lambda: "b" in open_tabs) is job
+    open_tabs.remove("a")
+    so_far = len(turns)
+    eventually(lambda: len(turns) > so_far + 5)
+    open_tabs.remove("b")
+    assert finished(job).cancelled
+    assert finished(workers.job("key", abs, (-1,), always)).value == 1
+
+
+def test_the_cache_drops_the_least_recently_used_results_past_its_size():
+    workers = Workers(cache_bytes=2_500_000)
+
+    def megabyte(key):
+        job = finished(workers.job(key, np.ones, (125_000,), always))
+        eventually(lambda: key in workers._sizes)
+        return job
+
+    first, second = megabyte("first"), megabyte("second")
+    assert megabyte("first") is first
+    megabyte("third")
+    assert megabyte("first") is first
+    assert megabyte("second") is not second
+
+
+def test_a_private_job_is_not_shared():
+    workers = Workers()
+    private = finished(workers.job("key", abs, (-1,), always, shared=False))
+    assert workers.job("key", abs, (-1,), always) is not private
+
+
+@pytest.mark.parametrize(
+    ("error", "shown"), [(InputError("pools.a: no"), "pools.a: no"), (KeyError("x"), "a fault in etlviz")]
+)
+def test_a_failure_becomes_a_message(error, shown):
+    def fail():
+        raise error
+
+    assert shown in finished(Workers().job("key", fail, (), always)).error
+
+
+def test_equal_calls_share_a_key():
+    line = presets.load("line")
+    assert key_of(dumps, (line, [line])) == key_of(dumps, (loads(dumps(line)), [line]))
+    assert key_of(dumps, (line,)) != key_of(dumps, (change(line, {("seed",): 2}),))
+    assert key_of(dumps, (line,)) != key_of(loads, (line,))
