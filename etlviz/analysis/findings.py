@@ -20,23 +20,16 @@ class Backlog:
 
 @dataclass(frozen=True)
 class Pace:
-    """How the chain as a whole is doing. Rates and counts are in source records."""
+    """How the chain as a whole is doing. Apart from throughput, rates and counts are in source records."""
 
     state: State
+    throughput: float = 0.0  # at the targets, where copies count each time
     arrivals: float | None = None  # records/s that `headroom` refers to: at the tightest moment, if they vary
     headroom: float | None = None  # 0.25: arrivals could be 25% higher. Negative: they are more than it can take
     behind: float | None = None  # records/s by which the backlog grows
     backlog: Backlog | None = None
     finish_time: float | None = None  # past the duration in an unfinished run
-
-
-@dataclass(frozen=True)
-class Outlook:
-    """What a changed chain would do, by simulation. One figure is set: the one that the bottleneck limits."""
-
-    headroom: float | None = None
-    throughput: float | None = None
-    finish_time: float | None = None
+    piling_up: str | None = None  # the pool whose queue grows fastest, in a chain that falls behind or runs flat out
 
 
 @dataclass(frozen=True)
@@ -44,10 +37,11 @@ class Remedy:
     """What other thread counts at the bottleneck would buy, or why more cannot help."""
 
     obstacle: Obstacle | None = None
+    phase: str | None = None  # where the obstacle is
     limit: str | None = None  # the shared limit, when that is the obstacle
     threads: dict[str, int] = field(default_factory=dict)  # the counts that were tried, by phase
-    outlook: Outlook | None = None
-    gain: float = 0.0  # relative: 0.2 is 20% more throughput or sustainable arrivals, or a finish 1.2 times as fast
+    pace: Pace | None = None  # with those counts, by simulation
+    helps: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,7 +53,7 @@ class Diagnosis:
     co_bottlenecks: tuple[str, ...] = ()
     remedy: Remedy | None = None
     next_limit: str | None = None  # the bottleneck once the present ones are out of the way
-    next_outlook: Outlook | None = None  # how far the chain gets until then
+    next_pace: Pace | None = None  # how far the chain gets until then
     confirmed: bool = False
 
     @property

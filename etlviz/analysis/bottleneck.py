@@ -1,0 +1,103 @@
+"""The bottleneck by experiment: make each suspect's times 10% shorter, on the same random numbers, and compare."""
+
+from collections.abc import Collection, Sequence
+from math import ceil
+
+from etlviz.analysis import sizing
+from etlviz.analysis.pace import Aim, Examination, suspects
+from etlviz.analysis.suspects import NEGLIGIBLE, SPEED_UP, Suspects
+from etlviz.analysis.sustainable import served_share, stressed
+from etlviz.analysis.whatif import faster
+from etlviz.engine import EngineName, Result, pacing, run, run_many
+from etlviz.scenario import Scenario
+
+_OVERLOAD = 1.15  # enough that a chain made 10% faster is still overloaded
+_MOST_SUSPECTS = 5
+_UNLIKELY = 0.02  # of the lead's score
+_LARGEST_SIFTED_GROUP = 16
+_EQUAL_GAINS = 0.95
+_LIMIT_EXPLAINS = 0.8
+
+
+def performance(aim: Aim, result: Result) -> float:
+    """The figure that experiments try to raise."""
+    if aim == "finish":
+        return 1 / max(result.finish_time.mean, 1e-9) if result.finish_time else 0.0
+    return served_share(result) if aim == "headroom" else result.throughput.mean
+
+
+class Experiments:
+    """One scenario, and the relative gain from speeding up parts of it."""
+
+    def __init__(self, aim: Aim, scenario: Scenario, engine: EngineName, events: float) -> None:
+        self.aim, self.scenario, self.engine = aim, scenario, engine
+        self.replications = sizing.replications(scenario, engine, events)
+        self.control = run(scenario, engine, self.replications)
+        self._usual = performance(aim, self.control)
+
+    def gains(self, groups: Sequence[Collection[str]]) -> list[float]:
+        results = run_many([faster(self.scenario, group, SPEED_UP) for group in groups], self.engine, self.replications)
+        return [(performance(self.aim, result) - self._usual) / (self._usual or 1.0) for result in results]
+
+    def gain(self, group: Collection[str]) -> float:
+        return self.gains([group])[0]
+
+
+def _experiments(seen: Examination, events: float) -> Experiments:
+    assert seen.aim and seen.subject
+    engine = seen.subject.engine
+    if seen.steady:
+        scenario = stressed(seen.steady, _OVERLOAD * (1 + (seen.pace.headroom or 0)) or 1.0, engine, events)
+    else:
+        scenario = sizing.shortened(seen.subject.scenario, engine, events)
+    return Experiments(seen.aim, scenario, engine, events)
+
+
+def _best_alone(scenario: Scenario, gains: dict[str, float]) -> str:
+    """The largest gain; of near equals, the likelier suspect."""
+
+    def for_a_tenth(name: str) -> float:
+        threads = name in scenario.limits and scenario.limits[name].threads  # these only come whole
+        return gains[name] * (SPEED_UP - 1) / (ceil(threads * SPEED_UP) / threads - 1) if threads else gains[name]
+
+    most = max(map(for_a_tenth, gains))
+    best = next(name for name in gains if for_a_tenth(name) >= min(most, _EQUAL_GAINS * most))
+    # A faster phase also frees the connections that it holds. If more of them do as much, they are the cause.
+    shared = [name for name, limit in scenario.limits.items() if limit.threads and best in limit.phases]
+    return next((name for name in shared if name in gains and gains[name] >= _LIMIT_EXPLAINS * gains[best] > 0), best)
+
+
+def _needed_together(trials: Experiments, found: Suspects, alone: float) -> list[str]:
+    """The near-equal suspects that gain only when all are raised; empty if the best one alone does well enough."""
+    if len(found.group) < 2 or alone >= NEGLIGIBLE * found.potential:
+        return []
+    members = [name for name in found.ranked if name in set(found.group)]
+    whole = gain = trials.gain(members)
+    if whole < NEGLIGIBLE * found.potential / 3 or alone >= NEGLIGIBLE * whole:
+        return []
+    for name in members[::-1] if len(members) <= _LARGEST_SIFTED_GROUP else ():
+        rest = [other for other in members if other != name]
+        if rest and (without := trials.gain(rest)) >= 1.5 * NEGLIGIBLE * whole:
+            members, gain = rest, without
+    # Phases that merely block one another each add a little: that is no group.
+    return members if len(members) == 1 or alone < 2 * NEGLIGIBLE * gain else []
+
+
+def bottlenecks(seen: Examination, events: float) -> list[str]:
+    """The bottleneck, followed by the others that must be raised with it."""
+    with pacing.part(0, 0.15):
+        trials = _experiments(seen, events)
+    scenario, found = trials.scenario, suspects(trials.aim, trials.control)
+    ranked = found.ranked
+    likely = [name for name in ranked[:_MOST_SUSPECTS] if found.scores[name] >= _UNLIKELY * found.scores[ranked[0]]]
+    limits = [name for name, limit in scenario.limits.items() if found.scores[name] and likely[0] in limit.phases]
+    if len(names := list(dict.fromkeys([*likely, *limits]))) == 1 and len(found.group) < 2:
+        return names
+    with pacing.part(0.15, 0.7):
+        gains = dict(zip(names, trials.gains([[name] for name in names]), strict=True))
+    best = _best_alone(scenario, gains)
+    with pacing.part(0.7, 1):
+        together = _needed_together(trials, found, gains[best])
+    if not together:
+        return [best if gains[best] > 0 else ranked[0]]
+    return [name for name in found.scores if name in together]

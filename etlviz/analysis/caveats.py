@@ -1,0 +1,125 @@
+"""What a reader should know before trusting a verdict's figures."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from etlviz.analysis import backlog
+from etlviz.analysis.findings import Diagnosis, Pace
+from etlviz.analysis.threads import knee
+from etlviz.analysis.wording import MOST_NAMED, counted, listed
+from etlviz.engine import Result
+from etlviz.scenario import Scenario, endless_pipelines, wiring
+from etlviz.scenario.units import format_number, format_rate, format_time
+
+_SLOWER = 1.25
+_LATENCY_SHARE = 0.1
+_BUSY = 0.5
+
+
+def unsettled_joins(scenario: Scenario) -> list[str]:
+    """Joins of endless streams that are not copies of one another, record for record."""
+    if not any(pool.merge == "join" for pool in scenario.pools.values()):
+        return []
+    wires = wiring(scenario)
+    endless = endless_pipelines(scenario, wires)
+    paced = any(pool.rate and pool.endless for pool in scenario.pools.values())
+    origins: dict[str, Counter[tuple[str, str]]] = {}  # a pipeline's output, as multiples of independent random counts
+    found = []
+    for name in wires.order:
+        pool, outputs = scenario.pools[name], wires.outputs[name]
+        inputs = [origins[line] for line in wires.inputs[name] if pool.merge != "lookup" or line == pool.main]
+        if pool.merge == "join" and inputs:
+            held_in_step = pool.capacity and not paced  # unlimited sources simply wait for each other
+            if (
+                endless.issuperset(wires.inputs[name])
+                and any(each != inputs[0] for each in inputs)
+                and not held_in_step
+            ):
+                found.append(name)
+            inputs = inputs[:1]
+        entering = sum(inputs, Counter({("pool", name): int(pool.is_source)}))
+        for output in outputs:
+            each = scenario.pipelines[output].selectivity
+            exact = float(each).is_integer() and (pool.split == "copy" or len(outputs) == 1)
+            scaled = {origin: count * int(each) for origin, count in entering.items()}
+            origins[output] = Counter(scaled if exact else {("pipeline", output): 1})
+    return found
+
+
+def has_steady_latency(scenario: Scenario, pace: Pace) -> bool:
+    if pace.state in ("falls_behind", "stalls", "unfinished") or pace.piling_up or unsettled_joins(scenario):
+        return False
+    if pace.state == "catches_up" and pace.backlog:  # only a backlog that comes and goes with the day is a pattern
+        return bool(backlog.period(scenario) and pace.backlog.peak_time and pace.backlog.cleared_time)
+    return True
+
+
+def _growth(scenario: Scenario, pace: Pace) -> Iterator[str]:
+    if pace.state == "falls_behind" or pace.piling_up:
+        where = f"Records pile up at {pace.piling_up}" if pace.piling_up else "The backlog keeps growing"
+        yield f"{where}, so latency has no steady value: it grows for as long as the run lasts."
+    if pace.state != "catches_up" or not pace.backlog:
+        return
+    if pace.headroom is not None and pace.arrivals:
+        most, arriving = format_rate(pace.arrivals * (1 + pace.headroom)), format_rate(pace.arrivals)
+        varying = len({rate for pool in scenario.pools.values() if pool.rate for _, rate in pool.rate_steps}) > 1
+        yield f"{'At the tightest time it' if varying or pace.headroom < 0 else 'It'} can take {most}, and {arriving} arrive."
+    if scenario.duration and (pace.backlog.cleared_time or 0) > scenario.duration:
+        left = counted(pace.backlog.final, "record")
+        yield f"The run ends at {format_time(scenario.duration)} with {left} waiting; the time to catch up is projected."
+
+
+def _past_the_knee(result: Result, found: Diagnosis) -> Iterator[str]:
+    """The phase whose surplus threads cost most time, if that shows in the latency or in who looks busiest."""
+    costs = {}
+    for name, phase in result.scenario.phases.items():
+        if phase.curve and (bend := knee(phase)) and bend < (working := phase.working(phase.most_threads)):
+            now, then = float(phase.mean_time(working)), float(phase.mean_time(bend))
+            shows = now - then > _LATENCY_SHARE * result.latency.mean.mean or result.phases[name].busy.mean > _BUSY
+            if now > _SLOWER * then and (shows or name in found.bottlenecks):
+                costs[name] = (now - then, bend, now, then)
+    if costs:
+        name = max(costs, key=costs.__getitem__)
+        _, bend, now, then = costs[name]
+        yield (
+            f"Threads past the knee make each record slower at {name}: {format_time(now)}, against {format_time(then)} "
+            f"with {counted(bend, 'thread')}. That raises latency and keeps the phase looking busy."
+        )
+
+
+def _assumed(scenario: Scenario, found: Diagnosis) -> Iterator[str]:
+    marks = [f"{name}.{key}" for parts in (scenario.pipelines, scenario.pools) for name, part in parts.items()
+             for key in part.assumed]  # fmt: skip
+    if marks:
+        marks.sort(key=lambda mark: not mark.startswith(found.bottlenecks))
+        verb = "is" if len(marks) == 1 else "are"
+        yield f"{counted(len(marks), 'value')} {verb} assumed, not measured: {listed(marks, most=3)}."
+
+
+def _extrapolation(scenario: Scenario, found: Diagnosis) -> Iterator[str]:
+    tried = found.remedy.threads if found.remedy else {}
+    beyond = []
+    for name, phase in scenario.phases.items():
+        if phase.measured:
+            fewest, most = phase.measured
+            counts = [*(count for _, count in phase.thread_steps), tried.get(name, 0)]
+            if outside := [count for count in counts if count and not fewest <= phase.working(count) <= most]:
+                measured = f"{format_number(fewest)} to {format_number(most)}"
+                beyond.append(f"{counted(outside[0], 'thread')} at {name} (measured from {measured})")
+    if beyond:
+        yield f"Figures are extrapolated for {listed(beyond, most=3)}."
+
+
+def caveats(result: Result, found: Diagnosis) -> Iterator[str]:
+    scenario = result.scenario
+    yield from _growth(scenario, found.pace)
+    if joins := unsettled_joins(scenario):
+        yield (
+            f"The join at {listed(joins)} matches independent streams, so it never settles: "
+            "unmatched records drift without bound, and there is no steady latency."
+        )
+    yield from _past_the_knee(result, found)
+    yield from _assumed(scenario, found)
+    yield from _extrapolation(scenario, found)
+    if len(found.bottlenecks) > MOST_NAMED:
+        yield f"These must all be raised together: {listed(found.bottlenecks, most=None)}."

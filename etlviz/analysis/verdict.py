@@ -1,0 +1,134 @@
+"""A diagnosis in words."""
+
+from etlviz.analysis.caveats import caveats, has_steady_latency
+from etlviz.analysis.findings import Diagnosis, Pace, Remedy, Tone, Verdict
+from etlviz.analysis.goals import check_goals
+from etlviz.analysis.pace import stuck_pools
+from etlviz.analysis.threads import best_threads, knee
+from etlviz.analysis.wording import counted, doing, listed
+from etlviz.engine import Result
+from etlviz.scenario import Scenario
+from etlviz.scenario.units import format_rate, format_share, format_time
+
+_THIN_HEADROOM = 0.05
+
+
+def _culprits(scenario: Scenario, names: tuple[str, ...]) -> str:
+    words = [f"the shared limit {name}" if name in scenario.limits else name for name in names]
+    return listed(words) + (" together" if len(words) > 1 else "")
+
+
+def _why_stuck(scenario: Scenario, name: str) -> str | None:
+    pool = scenario.pools[name]
+    if pool.hold:
+        return f"{name} holds everything until its input ends, " + (
+            f"but has room for only {counted(pool.capacity, 'record')}" if pool.capacity else "and that never happens"
+        )
+    if pool.merge == "join":
+        return f"{name} waits for records that cannot reach it to complete a join"
+    return f"{name} waits for lookup data that cannot reach it" if pool.merge == "lookup" else None
+
+
+def _stall(result: Result, found: Diagnosis) -> str:
+    pools = stuck_pools(result)
+    if found.bottlenecks:
+        cause: str | None = f"{listed(found.bottlenecks)} {'have' if found.co_bottlenecks else 'has'} no threads"
+    else:
+        holding_first = sorted(pools, key=lambda name: not result.scenario.pools[name].hold)
+        cause = next(filter(None, (_why_stuck(result.scenario, name) for name in holding_first)), None)
+    stalls = sum(bool(outcome.stalled) for outcome in result.outcomes)
+    often = f" in {stalls} of {result.replications} runs" if 0 < stalls < result.replications else ""
+    return f"Stalls at {listed(pools)}{often}" + (f": {cause}." if cause else ".")
+
+
+def _headline(result: Result, found: Diagnosis) -> str:
+    scenario, pace = result.scenario, found.pace
+    if pace.state == "stalls":
+        return _stall(result, found)
+    if pace.state == "idle":
+        return "No records arrive, so there is nothing to do."
+    state, culprits = doing(pace), _culprits(scenario, found.bottlenecks)
+    if pace.state == "unfinished":
+        outlook = f": it {state}" if pace.finish_time else ""
+        state = f"is not done after {format_time(scenario.duration or 0)}{outlook}"
+    state = state[0].upper() + state[1:]
+    if pace.state in ("keeps_up", "finishes") and pace.headroom is not None and pace.arrivals:
+        when = " at the peak" if scenario.varies_with_time and pace.headroom >= 0 and _has_peak(scenario) else ""
+        most = format_rate(pace.arrivals * (1 + pace.headroom))
+        return f"{state}{when}; {culprits} would give out first, when arrivals reach {most}."
+    return f"{state}{' flat out' if pace.state == 'flat_out' else ''}, limited by {culprits}."
+
+
+def _has_peak(scenario: Scenario) -> bool:
+    return any(len(pool.rate_steps) > 1 for pool in scenario.pools.values())
+
+
+def _limit_size(scenario: Scenario, name: str) -> str:
+    limit = scenario.limits[name]
+    size = format_rate(limit.rate) if limit.rate else f"{counted(limit.threads or 0, 'thread')} at once"
+    return f"{name} allows {size} for {listed(limit.phases)}"
+
+
+def _obstacle(result: Result, remedy: Remedy) -> str:
+    if remedy.limit:
+        return _limit_size(result.scenario, remedy.limit)
+    assert remedy.phase
+    name, phase = remedy.phase, result.scenario.phases[remedy.phase]
+    if remedy.obstacle == "partitions":
+        return f"{counted(phase.partitions or 0, 'partition')} at {name}"
+    if remedy.obstacle == "skew":
+        return f"one partition has {format_share(phase.hot_share)} of the records at {name}, and one thread works on it"
+    if remedy.obstacle == "records":
+        return f"{name} has only {counted(result.phases[name].handled.mean, 'record')} to work on"
+    best = best_threads(phase)
+    most = format_rate(float(phase.capacity(best)))
+    if remedy.obstacle == "peak":
+        return f"{name} peaks at {counted(best, 'thread')} and {most}, and is slower with more"
+    bend = knee(phase)
+    past = f"is past its knee at {counted(bend, 'thread')} and " if bend and bend < phase.most_threads else ""
+    return f"{name} {past}can never exceed {most}"
+
+
+def _tried(scenario: Scenario, remedy: Remedy) -> str:
+    phases = scenario.phases
+
+    def setting(name: str, count: int) -> str:
+        now = phases[name].threads
+        return f"{counted(count, 'thread')} at {name} " + (
+            f"instead of {now:,}" if isinstance(now, int) else "throughout"
+        )
+
+    assert remedy.pace
+    settings = listed([setting(name, count) for name, count in remedy.threads.items()], most=3)
+    if remedy.helps:
+        return f"With {settings}, it {doing(remedy.pace)}."
+    return f"With {settings}, next to nothing is gained."
+
+
+def _advice(result: Result, found: Diagnosis) -> str:
+    scenario, remedy, sentences = result.scenario, found.remedy, []
+    if found.co_bottlenecks and found.pace.state != "stalls":
+        sentences.append("Speeding up one of them alone gains next to nothing.")
+    if remedy and remedy.obstacle:
+        sentences.append(f"More threads will not help: {_obstacle(result, remedy)}.")
+    if remedy and remedy.pace:
+        sentences.append(_tried(scenario, remedy))
+    if found.next_limit and found.next_pace:
+        following = _culprits(scenario, (found.next_limit,))
+        sentences.append(f"Next comes {following}: until that too is raised, at best it {doing(found.next_pace)}.")
+    return " ".join(sentences)
+
+
+def _tone(pace: Pace, goals_met: list[bool | None]) -> Tone:
+    if pace.state in ("falls_behind", "stalls") or False in goals_met:
+        return "error"
+    thin = pace.state == "keeps_up" and (pace.headroom or 0) < _THIN_HEADROOM
+    unsettled = pace.state in ("catches_up", "unfinished", "idle") or pace.piling_up
+    return "warning" if thin or unsettled or None in goals_met else "good"
+
+
+def verdict(result: Result, found: Diagnosis) -> Verdict:
+    steady = has_steady_latency(result.scenario, found.pace)
+    goals = tuple(check_goals(result, found.pace, steady))
+    tone = _tone(found.pace, [goal.met for goal in goals])
+    return Verdict(tone, _headline(result, found), _advice(result, found), goals, tuple(caveats(result, found)), steady)
