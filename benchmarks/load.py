@@ -126,9 +126,8 @@ def main() -> None:
         print(f"  peak memory in each fifth of the run: {peaks} MB (target: levels off under 1,000)")
         hogged = asyncio.run(workshop(url, server, range(5000, 5000 + count), min(seconds, 60), hog=True))
         print(f"Beside one visitor's heaviest request: {hogged}")
-        print(
-            f"  95th percentile: {hogged.p95 / usual.p95:.2f} × the above (target: ≤ 2); peak memory {max(hogged.memory_mb):.0f} MB"
-        )
+        print(f"  95th percentile: {hogged.p95 / usual.p95:.2f} × the above (target: ≤ 2)")
+        print(f"  peak memory: {max(hogged.memory_mb):.0f} MB")
         time.sleep(2)
         print(
             f"Two seconds after every tab has closed, the server uses {server.cpu_percent(interval=2):.0f}% of a core"

@@ -9,11 +9,11 @@ from pathlib import Path
 from statistics import median
 from urllib.parse import urlsplit
 
-from etlviz.analysis.answer import answers
 from playwright.sync_api import Browser, Locator, Page, ViewportSize, sync_playwright
 
 from benchmarks.harness import NO_CHROMIUM, dashboard, free_port, launch_chromium, serving
 from etlviz import engine
+from etlviz.analysis.answer import answers
 from etlviz.scenario import Scenario, links, presets
 
 SCREEN: ViewportSize = {"width": 1440, "height": 900}

@@ -28,11 +28,11 @@ def _largest(sizes: Array, most: int) -> list[int]:
     return sorted(np.argsort(-sizes, kind="stable")[:most].tolist())
 
 
-def _banded(x: Array, values: Array, name: str, index: int, **trace: Any) -> list[Trace]:
+def _banded(x: Array, values: Array, name: str, index: int, dash: str) -> list[Trace]:
     mean, low, high = band(values)
     return [
         style.band(x, np.maximum(low, 0), high, style.colour(index), name),
-        style.line(x, mean, _short(name), style.colour(index), style.dash(index), legendgroup=name, **trace),
+        style.line(x, mean, _short(name), style.colour(index), dash, legendgroup=name),
     ]
 
 
@@ -51,8 +51,12 @@ def _over_time(results: Results, parts: Mapping[str, tuple[Sequence[str], Array]
 
 def _lines(results: Results, series: Sequence[tuple[str, Array, Array]], y: str, **layout: Any) -> Figure:
     divisor, title = _time_axis(results)
+    # Of one result's series, the highest gets the solid line.
+    solid = int(np.argmax([values.max() for _, _, values in series])) if series and len(results) == 1 else 0
     traces = [
-        trace for i, (name, times, values) in enumerate(series) for trace in _banded(times / divisor, values, name, i)
+        trace
+        for i, (name, times, values) in enumerate(series)
+        for trace in _banded(times / divisor, values, name, i, style.dash(i - solid))
     ]
     return style.figure(traces, title, y, meta={"seconds": divisor}, showlegend=True, hovermode="x unified", **layout)
 
@@ -69,7 +73,10 @@ def _waiting(result: Result) -> tuple[list[str], Array]:
         for i, (name, pool) in enumerate(scenario.pools.items())
         if pool.records != "unlimited" and (name not in targets or pool.merge != "union")
     }
-    inside = {i: f"before {name}" for i, (name, phase) in enumerate(scenario.phases.items()) if phase.queue}
+    visible = timeline.phase_queue.max(axis=(0, 1)) > 0.01 * timeline.pool_queue.max()
+    inside = {
+        i: f"before {name}" for i, (name, phase) in enumerate(scenario.phases.items()) if phase.queue and visible[i]
+    }
     values = np.concatenate([timeline.pool_queue[:, :, list(pools)], timeline.phase_queue[:, :, list(inside)]], axis=2)
     return [*pools.values(), *inside.values()], values
 
@@ -204,7 +211,7 @@ def latency(results: Results) -> Figure:
         trace
         for i, name in enumerate(results)
         if name in within
-        for trace in _banded(ends / divisor, within[name][:, bins], name, i)
+        for trace in _banded(ends / divisor, within[name][:, bins], name, i, style.dash(i))
     ]
     figures = next(iter(results.values())).latency
     marks = [(figures.p50, "median", "start"), (figures.p95, "95%", "middle"), (figures.p99, "99%", "start")]

@@ -23,7 +23,7 @@ IDLE = "#9AA5B1"
 BOTTLENECK = "#D6336C"
 NEUTRAL = "#7B8794"
 PALETTE = ("#2B8AD0", "#E0700F", "#0FA37F", "#C56BA5", "#8A74E0", "#B39B00", "#56B4E9", "#8C6D5A")
-_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+_DASHES = ("solid", "dash", "dot", "dashdot", "8px,3px,2px,3px,2px,3px", "4px,2px", "14px,4px", "1px,5px")
 _TIME_UNITS = ((86400.0, "d"), (3600.0, "h"), (60.0, "min"), (1.0, "s"), (1e-3, "ms"))
 
 
@@ -59,7 +59,7 @@ def line(x: ArrayLike, y: ArrayLike, name: str, colour: str, dash: str | None = 
         "y": np.asarray(y),
         "name": escape(name),
         "legendgroup": name,
-        "line": {"color": colour, "dash": dash or "solid", "width": 2},
+        "line": {"color": colour, "dash": dash or "solid", "width": 2.25},
         **trace,
     }
 
@@ -106,7 +106,13 @@ def marker_line(x: float, label: str, colour: str = NEUTRAL, position: str = "en
 
 def figure(traces: Iterable[Trace], x: str = "", y: str = "", **layout: Any) -> Figure:
     """`xaxis` and `yaxis` in `layout` add to the axes' defaults; any other key replaces its default."""
-    axis = {"automargin": True, "zeroline": False, "hoverformat": ",.3~r"}
+    axis = {
+        "automargin": True,
+        "zeroline": False,
+        "hoverformat": ",.3~r",
+        "separatethousands": True,
+        "ticklabelstandoff": 4,
+    }
     xaxis = {**axis, "title": {"text": escape(x), "standoff": 6}, "showgrid": False, **layout.pop("xaxis", {})}
     yaxis = {**axis, "title": {"text": escape(y), "standoff": 8}, "rangemode": "tozero", **layout.pop("yaxis", {})}
     return {

@@ -13,8 +13,8 @@ from etlviz.ui.canvas import show_canvas
 from etlviz.ui.canvas_table import show_table
 from etlviz.ui.chart import show_chart
 
-GRAPH_HEIGHT = 330
-CHART_HEIGHT = 250
+GRAPH_HEIGHT = 335
+CHART_HEIGHT = 240
 _ROW_HEIGHT = 19
 _TABLE = "Edit as a table"
 

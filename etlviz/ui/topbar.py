@@ -8,9 +8,7 @@ from typing import Any
 from uuid import uuid4
 
 from etlviz.charts.picture import thumbnail
-from etlviz.engine import tables
 from etlviz.scenario import InputError, Scenario, bounds, dumps, loads, presets
-from etlviz.scenario.tables import to_csv
 from etlviz.ui import components, live, state
 from etlviz.ui.address import Address
 from etlviz.ui.views import VIEWS
@@ -29,6 +27,7 @@ def show() -> None:
         "session": page.id,
         "address": bar.address.wanted(page),
         "name": page.scenario.name if page.base_url else "",
+        "question": page.scenario.description,
         "canUndo": page.can_undo,
         "canRedo": page.can_redo,
         "views": [view._asdict() for view in VIEWS],
@@ -90,6 +89,9 @@ def _download(scenario: Scenario, what: str) -> dict[str, str]:
     stem = "-".join(re.findall(r"\w+", scenario.name.lower()))[:60] or "scenario"
     if what == "scenario":
         return {"id": uuid4().hex, "name": f"{stem}.yaml", "text": dumps(scenario)}
+    from etlviz.engine import tables  # pandas is slow to import, and the first screen does not need it
+    from etlviz.scenario.tables import to_csv
+
     answer = live.answer()
     if answer is None:
         raise InputError("There are no results to download yet.")

@@ -44,7 +44,15 @@ WHEN_EMPTY = {
     "repeat": "never",
     "skew": "even",
 }
-_LINEAR_TOPS = {"queue": 32, "cv": 3, "selectivity": 2, "coherence": 0.01, "replicas": 4, "replications": 32, "factor": 10}  # fmt: skip
+_LINEAR_TOPS = {
+    "queue": 32,
+    "cv": 3,
+    "selectivity": 2,
+    "coherence": 0.01,
+    "replicas": 4,
+    "replications": 32,
+    "factor": 10,
+}
 _TYPICAL = {"s": 60, "records/s": 500, "records": 1000, "B": 1000}
 
 

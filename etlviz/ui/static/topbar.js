@@ -41,17 +41,17 @@ import{a as d}from"./chunk-ZEZXCTUU.js";import{a as A}from"./chunk-LY27VDBN.js";
 .etl-text:is(.etl-good, .etl-warning, .etl-error) { padding: 8px 12px; border-left: 4px solid var(--tone); border-radius: 6px; background: color-mix(in srgb, var(--tone) 11%, var(--card)); }
 .stApp .st-key-message { position: fixed; z-index: 1000; bottom: 18px; left: 50%; width: min(720px, 100vw - 24px); padding: 8px; translate: -50%; border: 1px solid var(--error); border-radius: 12px; background: var(--card); box-shadow: 0 12px 40px rgb(0 0 0 / 0.3); }
 
-.etl-figures { display: flex; flex-wrap: wrap; gap: 8px 0; margin: 0; }
+.stApp .etl-figures { display: flex; flex-wrap: wrap; gap: 8px 0; margin: 0; padding: 0; }
 .etl-figures > div { min-width: 0; padding: 0 22px 0 12px; border-left: 2px solid var(--line); }
 .stApp .etl-figures :is(dt, dd) { margin: 0; padding: 0; font-size: 13px; font-weight: 400; line-height: 1.25; overflow-wrap: anywhere; color: var(--muted); }
 .stApp .etl-figures dt + dd { font-size: 21px; font-weight: 700; font-variant-numeric: tabular-nums; color: inherit; }
 
-.etl-sentence { display: flex; align-items: baseline; gap: 10px; margin: 0; font-size: 21px; font-weight: 600; line-height: 1.25; overflow-wrap: anywhere; }
+.stApp .etl-sentence { display: flex; align-items: baseline; gap: 10px; margin: 0; font-size: 22px; font-weight: 600; line-height: 1.25; overflow-wrap: anywhere; }
 .etl-sentence::before { content: attr(data-sign); flex: none; width: 24px; border-radius: 50%; translate: 0 -2px; background: var(--tone, var(--accent)); color: var(--card); font-size: 15px; font-weight: 700; line-height: 24px; text-align: center; }
 .etl-detail { min-height: 41px; margin: 3px 0 8px 34px; overflow-wrap: anywhere; }
 .stApp .etl-detail p { margin: 0; font-size: 15px; line-height: 1.35; }
 .stApp .etl-detail .etl-aside { font-size: 14px; color: var(--muted); }
-.etl-verdict .etl-figures { margin-left: 34px; }
+.stApp .etl-verdict .etl-figures { margin-left: 34px; }
 .stApp .st-key-status { position: absolute; right: 16px; bottom: 6px; width: auto; }
 .etl-progress { display: flex; align-items: center; gap: 10px; font-size: 14px; color: var(--muted); }
 .etl-progress progress { flex: 0 1 220px; min-width: 60px; accent-color: var(--accent); }
@@ -68,15 +68,16 @@ import{a as d}from"./chunk-ZEZXCTUU.js";import{a as A}from"./chunk-LY27VDBN.js";
   .stApp .st-key-panel { max-height: none; }
   .stApp .st-key-answer, .st-key-layout > * > [class*="st-key-view-"] { padding: 12px; }
   .stApp .st-key-status { position: static; }
-  .etl-sentence { font-size: 18px; }
-  .etl-detail, .etl-verdict .etl-figures { margin-left: 0; }
+  .stApp .etl-sentence { font-size: 18px; }
+  .etl-detail, .stApp .etl-verdict .etl-figures { margin-left: 0; }
   .etl-figures > div { flex: 0 0 50%; padding-right: 6px; }
   .stApp .etl-figures dt + dd { font-size: 18px; }
 }
 `;var S=`nav { display: flex; flex-wrap: wrap; align-items: center; gap: 6px 14px; min-height: 36px; padding-right: 34px; }
 .brand { display: flex; align-items: center; gap: 8px; padding: 0; border: 0; background: none; font-size: 20px; font-weight: 700; letter-spacing: -0.02em; }
 .brand svg { height: 22px; }
-h1 { flex: 1 1 0; min-width: 0; margin: 0; font-size: 16px; font-weight: 600; color: var(--muted); white-space: nowrap; overflow: hidden; text-overflow: ellipsis; }
+nav > p { display: -webkit-box; flex: 1 1 0; min-width: 0; margin: 0; overflow: hidden; -webkit-box-orient: vertical; -webkit-line-clamp: 2; font-size: 14px; line-height: 1.2; color: var(--muted); }
+h1 { max-width: 18vw; margin: 0; font-size: 17px; font-weight: 700; white-space: nowrap; overflow: hidden; text-overflow: ellipsis; }
 h1:not(:empty) { padding-left: 14px; border-left: 1px solid var(--line); }
 .actions { display: flex; gap: 6px; }
 .copy { min-width: 106px; justify-content: center; }
@@ -104,11 +105,12 @@ h2 { margin: 0; font-size: 22px; line-height: 1.2; }
 
 @media (max-width: 860px) {
   nav { padding-right: 0; }
-  h1 { margin-right: 34px; }
+  h1 { flex: 1 1 0; max-width: none; margin-right: 34px; }
+  nav > p { flex-basis: 100%; order: 1; -webkit-line-clamp: 4; }
   .actions { width: 100%; justify-content: space-between; }
   .copy { min-width: 0; }
 }
 @media (max-width: 600px) {
   .actions .button span { display: none; }
 }
-`;var n=p(m(),1);document.head.append(Object.assign(document.createElement("style"),{textContent:L}));function I({data:t,send:e,dark:o}){return E(t,e),U(e),(0,g.useLayoutEffect)(()=>{document.documentElement.dataset.theme=o?"dark":"light"},[o]),(0,g.useEffect)(()=>{document.title=t.name?`${t.name} \xB7 etlviz`:"etlviz"},[t.name]),(0,g.useEffect)(()=>{document.querySelector(".stMain")?.scrollTo(0,0)},[t.view]),(0,n.jsxs)("nav",{children:[(0,n.jsxs)("button",{className:"brand",title:"Back to the overview",onClick:()=>e({do:"view",name:null}),children:[(0,n.jsxs)("svg",{viewBox:"0 0 30 24","aria-hidden":!0,children:[(0,n.jsx)("path",{d:"M1 3c8 0 8 6 14 6v6c-6 0-6 6-14 6z",fill:"var(--blocked)"}),(0,n.jsx)("path",{d:"M17 9h12v6H17z",fill:"var(--accent)"})]}),"etlviz"]}),(0,n.jsx)("h1",{children:t.name}),(0,n.jsxs)("div",{className:"actions",children:[(0,n.jsxs)("button",{className:"button primary",onClick:()=>e({do:"gallery",open:!0}),children:[(0,n.jsx)(d,{name:"grid"})," Examples"]}),(0,n.jsx)(y,{name:"More questions",label:(0,n.jsxs)(n.Fragment,{children:[(0,n.jsx)(d,{name:"ask"}),(0,n.jsx)("span",{children:"More questions"})]}),children:[{name:null,title:"Overview",question:"Where does it choke?"},...t.views].map(({name:a,title:i,question:s})=>(0,n.jsx)(x,{title:s,note:i,"aria-current":a===t.view,onClick:()=>e({do:"view",name:a})},a))}),(0,n.jsx)("button",{className:"button quiet","aria-label":"Undo",title:"Undo (Ctrl+Z)",disabled:!t.canUndo,onClick:()=>e({do:"undo"}),children:(0,n.jsx)(d,{name:"undo"})}),(0,n.jsx)("button",{className:"button quiet","aria-label":"Redo",title:"Redo (Ctrl+Shift+Z)",disabled:!t.canRedo,onClick:()=>e({do:"redo"}),children:(0,n.jsx)(d,{name:"redo"})}),(0,n.jsx)(M,{data:t,send:e}),(0,n.jsx)(O,{})]}),t.gallery&&(0,n.jsx)(R,{examples:t.gallery,send:e})]})}function O(){let[t,e]=(0,g.useState)("");function o(){e(z(location.href)?"Copied":"Copy it from the address bar"),setTimeout(()=>e(""),2500)}return(0,n.jsxs)("button",{className:"button copy","aria-label":t||"Copy link","aria-live":"polite",onClick:o,children:[(0,n.jsx)(d,{name:t==="Copied"?"check":"link"}),(0,n.jsx)("span",{children:t||"Copy link"})]})}function U(t){(0,g.useEffect)(()=>{function e(o){let a=o.key.toLowerCase();!(o.ctrlKey||o.metaKey)||a!=="z"&&a!=="y"||o.composedPath()[0].matches("textarea, input:not([type=range], [type=checkbox], [type=radio], [data-saved=true])")||(o.preventDefault(),t({do:a==="y"||o.shiftKey?"redo":"undo"}))}return window.addEventListener("keydown",e),()=>window.removeEventListener("keydown",e)},[])}var oe=C(I,A,S);export{oe as default};
+`;var n=p(m(),1);document.head.append(Object.assign(document.createElement("style"),{textContent:L}));function I({data:t,send:e,dark:o}){return E(t,e),U(e),(0,g.useLayoutEffect)(()=>{document.documentElement.dataset.theme=o?"dark":"light"},[o]),(0,g.useEffect)(()=>{document.title=t.name?`${t.name} \xB7 etlviz`:"etlviz"},[t.name]),(0,g.useEffect)(()=>{document.querySelector(".stMain")?.scrollTo(0,0)},[t.view]),(0,n.jsxs)("nav",{children:[(0,n.jsxs)("button",{className:"brand",title:"Back to the overview",onClick:()=>e({do:"view",name:null}),children:[(0,n.jsxs)("svg",{viewBox:"0 0 30 24","aria-hidden":!0,children:[(0,n.jsx)("path",{d:"M1 3c8 0 8 6 14 6v6c-6 0-6 6-14 6z",fill:"var(--blocked)"}),(0,n.jsx)("path",{d:"M17 9h12v6H17z",fill:"var(--accent)"})]}),"etlviz"]}),(0,n.jsx)("h1",{children:t.name}),(0,n.jsx)("p",{title:t.question,children:t.question}),(0,n.jsxs)("div",{className:"actions",children:[(0,n.jsxs)("button",{className:"button primary",onClick:()=>e({do:"gallery",open:!0}),children:[(0,n.jsx)(d,{name:"grid"})," Examples"]}),(0,n.jsx)(y,{name:"More questions",label:(0,n.jsxs)(n.Fragment,{children:[(0,n.jsx)(d,{name:"ask"}),(0,n.jsx)("span",{children:"More questions"})]}),children:[{name:null,title:"Overview",question:"Where does it choke?"},...t.views].map(({name:a,title:i,question:s})=>(0,n.jsx)(x,{title:s,note:i,"aria-current":a===t.view,onClick:()=>e({do:"view",name:a})},a))}),(0,n.jsx)("button",{className:"button quiet","aria-label":"Undo",title:"Undo (Ctrl+Z)",disabled:!t.canUndo,onClick:()=>e({do:"undo"}),children:(0,n.jsx)(d,{name:"undo"})}),(0,n.jsx)("button",{className:"button quiet","aria-label":"Redo",title:"Redo (Ctrl+Shift+Z)",disabled:!t.canRedo,onClick:()=>e({do:"redo"}),children:(0,n.jsx)(d,{name:"redo"})}),(0,n.jsx)(M,{data:t,send:e}),(0,n.jsx)(O,{})]}),t.gallery&&(0,n.jsx)(R,{examples:t.gallery,send:e})]})}function O(){let[t,e]=(0,g.useState)("");function o(){e(z(location.href)?"Copied":"Copy it from the address bar"),setTimeout(()=>e(""),2500)}return(0,n.jsxs)("button",{className:"button copy","aria-label":t||"Copy link","aria-live":"polite",onClick:o,children:[(0,n.jsx)(d,{name:t==="Copied"?"check":"link"}),(0,n.jsx)("span",{children:t||"Copy link"})]})}function U(t){(0,g.useEffect)(()=>{function e(o){let a=o.key.toLowerCase();!(o.ctrlKey||o.metaKey)||a!=="z"&&a!=="y"||o.composedPath()[0].matches("textarea, input:not([type=range], [type=checkbox], [type=radio], [data-saved=true])")||(o.preventDefault(),t({do:a==="y"||o.shiftKey?"redo":"undo"}))}return window.addEventListener("keydown",e),()=>window.removeEventListener("keydown",e)},[])}var oe=C(I,A,S);export{oe as default};

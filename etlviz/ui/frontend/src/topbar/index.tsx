@@ -30,6 +30,7 @@ function TopBar({ data, send, dark }: Props<Data, Event>) {
         etlviz
       </button>
       <h1>{data.name}</h1>
+      <p title={data.question}>{data.question}</p>
       <div className="actions">
         <button className="button primary" onClick={() => send({ do: "gallery", open: true })}>
           <Icon name="grid" /> Examples

@@ -20,6 +20,7 @@ export interface Data {
   /** Null until the server has been told this tab's address. */
   address: Address | null;
   name: string;
+  question: string;
   canUndo: boolean;
   canRedo: boolean;
   views: { name: string; title: string; question: string }[];
