@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from etlviz.analysis import backlog
 from etlviz.analysis.findings import Diagnosis, Pace
+from etlviz.analysis.rates import has_peak
 from etlviz.analysis.threads import knee
 from etlviz.analysis.wording import MOST_NAMED, counted, listed
 from etlviz.engine import Result
@@ -62,11 +63,11 @@ def _growth(scenario: Scenario, pace: Pace) -> Iterator[str]:
         return
     if pace.headroom is not None and pace.arrivals:
         most, arriving = format_rate(pace.arrivals * (1 + pace.headroom)), format_rate(pace.arrivals)
-        varying = len({rate for pool in scenario.pools.values() if pool.rate for _, rate in pool.rate_steps}) > 1
-        yield f"{'At the tightest time it' if varying or pace.headroom < 0 else 'It'} can take {most}, and {arriving} arrive."
+        when = "At the tightest time it" if has_peak(scenario) or pace.headroom < 0 else "It"
+        yield f"{when} can take {most}, and {arriving} arrive."
     if scenario.duration and (pace.backlog.cleared_time or 0) > scenario.duration:
         left = counted(pace.backlog.final, "record")
-        yield f"The run ends at {format_time(scenario.duration)} with {left} waiting; the time to catch up is projected."
+        yield f"The run ends at {format_time(scenario.duration)} with {left} waiting; the rest is projected."
 
 
 def _past_the_knee(result: Result, found: Diagnosis) -> Iterator[str]:

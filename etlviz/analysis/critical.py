@@ -3,6 +3,7 @@
 import networkx as nx
 import numpy as np
 
+from etlviz.analysis.rates import competing_pools
 from etlviz.analysis.strain import columns, strain
 from etlviz.analysis.suspects import NEGLIGIBLE, SPEED_UP, Suspects
 from etlviz.engine import Result
@@ -65,10 +66,14 @@ def for_finish(result: Result) -> Suspects:
     potential = _SAVED * work / end
     critical = slack <= _ON_THE_PATH * end
 
+    sources = [line.source for line in scenario.pipelines.values()]
+    sharing = {pool: [at for at, source in enumerate(sources) if source == pool] for pool in competing_pools(scenario)}
+
     def beside(line: int) -> Array:
         late = finish[line] - 0.05 * span[line]
         running = (start <= late) & (late < finish)
         running[line] = False
+        running[sharing.get(sources[line], [])] = False  # a competitor's load falls as this one gets faster
         return running
 
     def busiest(line: int) -> list[str]:

@@ -3,6 +3,7 @@
 Functions of a `moment` take a time or an array of times.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -30,6 +31,10 @@ def arrivals(scenario: Scenario, moment: Any) -> dict[str, Any]:
     return {name: arrival_rate(scenario.pools[name], moment) for name in scenario.sources}
 
 
+def has_peak(scenario: Scenario) -> bool:
+    return any(len(pool.rate_steps) > 1 for pool in scenario.pools.values())
+
+
 def is_slowed(background: Background, moment: Any) -> Any:
     starts, ends = np.sort(np.array(background.windows), axis=0).T
     return np.searchsorted(starts, moment, side="right") > np.searchsorted(ends, moment, side="right")
@@ -46,6 +51,12 @@ def _speed(background: Background | None, moment: Any) -> Any:
 def _availability(line: Pipeline) -> float:
     failures = line.failures
     return 1 - (failures.mttr / (failures.mtbf + failures.mttr)) ** line.replicas if failures else 1.0
+
+
+def competing_pools(scenario: Scenario) -> set[str]:
+    """The pools from which several pipelines take whatever they can."""
+    readers = Counter(line.source for line in scenario.pipelines.values())
+    return {name for name, count in readers.items() if count > 1 and scenario.pools[name].split == "compete"}
 
 
 def _shares(scenario: Scenario, pool: Pool, outputs: list[str], taken: Mapping[str, float] | None) -> list[float]:

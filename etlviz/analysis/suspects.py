@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from etlviz.analysis.rates import competing_pools
 from etlviz.analysis.strain import Strain, columns, strain
 from etlviz.analysis.sustainable import demand
 from etlviz.engine import Result
@@ -57,7 +58,9 @@ def for_headroom(stressed: Result) -> Suspects:
     scores = {name: (load / most) ** 4 for name, load in loads.items()}
     tied = _at_least(loads, _TIED * most)
     apart = len({name.rpartition(".")[0] for name in tied}) == len(tied) and not set(tied) & set(scenario.limits)
-    return Suspects(scores, _at_least(loads, _NEAR * most), tied=tied if apart else ())
+    return Suspects(
+        scores, _at_least(loads, _NEAR * most), tied=tied if apart and not competing_pools(scenario) else ()
+    )
 
 
 def _worth(scenario: Scenario, found: Strain) -> Array:

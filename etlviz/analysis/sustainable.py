@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from etlviz.analysis import sizing
-from etlviz.analysis.rates import arrivals, phase_rates, static_loads
+from etlviz.analysis.rates import arrivals, competing_pools, phase_rates, static_loads
 from etlviz.analysis.strain import Strain, columns, strain
 from etlviz.analysis.whatif import scaled_arrivals
 from etlviz.engine import EngineName, Result, run
 from etlviz.engine.estimate import Array
-from etlviz.scenario import Scenario, wiring
+from etlviz.scenario import Scenario
 
 _OVERLOAD = 1.06
 _ESCALATION = 1.4
@@ -65,8 +65,7 @@ def sustainable(
     if not (load := max(_static_loads(steady).values())):
         return None
     # Arithmetic gives an upper bound, except that it can only guess how competing pipelines divide their records.
-    outputs = wiring(steady).outputs
-    competing = any(pool.split == "compete" and len(outputs[name]) > 1 for name, pool in steady.pools.items())
+    competing = competing_pools(steady)
     factor = _OVERLOAD / load
     result, reached = stress(factor)
     for _ in range(_MOST_ESCALATIONS if competing else 0):

@@ -4,6 +4,7 @@ from etlviz.analysis.caveats import caveats, has_steady_latency
 from etlviz.analysis.findings import Diagnosis, Pace, Remedy, Tone, Verdict
 from etlviz.analysis.goals import check_goals
 from etlviz.analysis.pace import stuck_pools
+from etlviz.analysis.rates import has_peak
 from etlviz.analysis.threads import best_threads, knee
 from etlviz.analysis.wording import counted, doing, listed
 from etlviz.engine import Result
@@ -53,14 +54,10 @@ def _headline(result: Result, found: Diagnosis) -> str:
         state = f"is not done after {format_time(scenario.duration or 0)}{outlook}"
     state = state[0].upper() + state[1:]
     if pace.state in ("keeps_up", "finishes") and pace.headroom is not None and pace.arrivals:
-        when = " at the peak" if scenario.varies_with_time and pace.headroom >= 0 and _has_peak(scenario) else ""
+        when = " at the peak" if pace.headroom >= 0 and has_peak(scenario) else ""
         most = format_rate(pace.arrivals * (1 + pace.headroom))
         return f"{state}{when}; {culprits} would give out first, when arrivals reach {most}."
     return f"{state}{' flat out' if pace.state == 'flat_out' else ''}, limited by {culprits}."
-
-
-def _has_peak(scenario: Scenario) -> bool:
-    return any(len(pool.rate_steps) > 1 for pool in scenario.pools.values())
 
 
 def _limit_size(scenario: Scenario, name: str) -> str:
@@ -115,7 +112,7 @@ def _advice(result: Result, found: Diagnosis) -> str:
         sentences.append(_tried(scenario, remedy))
     if found.next_limit and found.next_pace:
         following = _culprits(scenario, (found.next_limit,))
-        sentences.append(f"Next comes {following}: until that too is raised, at best it {doing(found.next_pace)}.")
+        sentences.append(f"With that out of the way, {following} limits it next, and it {doing(found.next_pace)}.")
     return " ".join(sentences)
 
 
