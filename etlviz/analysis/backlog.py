@@ -10,6 +10,7 @@ from etlviz.engine.estimate import Array
 from etlviz.scenario import Scenario, wiring
 
 _CLEARED_SHARE = 0.01
+_AS_HIGH = 0.97
 _PROJECTION_STEPS = 4_000
 
 
@@ -114,4 +115,5 @@ def course(result: Result, capacity: float | None) -> tuple[Backlog | None, floa
             cleared = _crossing(times, backlog, peak, max(1.5 * backlog[first:].min(), level))
         elif gained < -chance:
             cleared = cleared or float(end - final * span / gained)
-    return Backlog(float(backlog[peak]), float(times[peak]), final, cleared), behind
+    peak_time = 0.0 if backlog[0] >= _AS_HIGH * backlog[peak] else float(times[peak])
+    return Backlog(float(backlog[peak]), peak_time, final, cleared), behind

@@ -7,7 +7,7 @@ from etlviz.analysis import backlog
 from etlviz.analysis.findings import Diagnosis, Pace
 from etlviz.analysis.rates import has_peak
 from etlviz.analysis.threads import knee
-from etlviz.analysis.wording import MOST_NAMED, counted, listed
+from etlviz.analysis.wording import MOST_NAMED, NO_HEADROOM, counted, listed
 from etlviz.engine import Result
 from etlviz.scenario import Scenario, endless_pipelines, wiring
 from etlviz.scenario.units import format_number, format_rate, format_time
@@ -50,6 +50,8 @@ def unsettled_joins(scenario: Scenario) -> list[str]:
 def has_steady_latency(scenario: Scenario, pace: Pace) -> bool:
     if pace.state in ("falls_behind", "stalls", "unfinished") or pace.piling_up or unsettled_joins(scenario):
         return False
+    if pace.state == "keeps_up" and pace.headroom is not None and not scenario.varies_with_time:
+        return pace.headroom >= NO_HEADROOM
     if pace.state == "catches_up" and pace.backlog:  # only a backlog that comes and goes with the day is a pattern
         return bool(backlog.period(scenario) and pace.backlog.peak_time and pace.backlog.cleared_time)
     return True
@@ -114,12 +116,15 @@ def _extrapolation(scenario: Scenario, found: Diagnosis) -> Iterator[str]:
 def caveats(result: Result, found: Diagnosis) -> Iterator[str]:
     scenario = result.scenario
     yield from _growth(scenario, found.pace)
-    if joins := unsettled_joins(scenario):
+    if found.pace.uneven_join and found.bottleneck:
+        yield f"Whatever its speed, the join at {found.pace.uneven_join} gets more from one input than it can match."
+    elif not found.pace.uneven_join and (joins := unsettled_joins(scenario)):
         yield (
             f"The join at {listed(joins)} matches independent streams, so it never settles: "
             "unmatched records drift without bound, and there is no steady latency."
         )
-    yield from _past_the_knee(result, found)
+    if not (found.remedy and found.remedy.obstacle == "peak"):  # there, the advice has said so
+        yield from _past_the_knee(result, found)
     yield from _assumed(scenario, found)
     yield from _extrapolation(scenario, found)
     if len(found.bottlenecks) > MOST_NAMED:

@@ -30,6 +30,7 @@ class Pace:
     backlog: Backlog | None = None
     finish_time: float | None = None  # past the duration in an unfinished run
     piling_up: str | None = None  # the pool whose queue grows fastest, in a chain that falls behind or runs flat out
+    uneven_join: str | None = None  # a full join that one input fills faster than another can match
 
 
 @dataclass(frozen=True)

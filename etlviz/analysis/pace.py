@@ -8,18 +8,20 @@ import numpy as np
 from etlviz.analysis import backlog, sizing
 from etlviz.analysis.critical import for_finish
 from etlviz.analysis.findings import Pace
-from etlviz.analysis.rates import arrivals, tightest_moment
+from etlviz.analysis.rates import arrivals, tightest_moment, uneven_joins
 from etlviz.analysis.strain import columns, strain
 from etlviz.analysis.suspects import Suspects, for_headroom, for_throughput
-from etlviz.analysis.sustainable import sustainable
+from etlviz.analysis.sustainable import served_share, sustainable
 from etlviz.analysis.whatif import frozen_at, lasting
 from etlviz.engine import Result, run
+from etlviz.engine.demand import expected_events
 from etlviz.scenario import InputError, Scenario, endless_pipelines
 
 Aim = Literal["finish", "throughput", "headroom"]
 
 _BARELY_BEHIND = -0.03  # so little throughput is left to gain that experiments ask what gives out first
 _PROMPT_FINISH = 1.02
+_SATURATED = 0.97
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,19 @@ def _steady_stream(result: Result, margin: Examination) -> Examination:
     return replace(margin, pace=pace) if headroom > _BARELY_BEHIND else Examination(pace, "throughput", result)
 
 
+def _held_by_a_join(result: Result, pace: Pace) -> Examination | None:
+    """A full join holds back its faster input at any speed and any load, so no stress run has anything to add."""
+    scenario = result.scenario
+    join = next((name for name in uneven_joins(scenario) if scenario.pools[name].capacity), None)
+    if join is None or served_share(result) == 1:
+        return None
+    behind = backlog.growth(result, scenario.warmup_time)
+    pace = replace(pace, state="falls_behind", behind=behind, piling_up=_piling_up(result), uneven_join=join)
+    found = strain(result, scenario.warmup_time)
+    overloaded = max(found.phases.max(), found.limits.max(initial=0)) > _SATURATED
+    return Examination(pace, "throughput", result) if overloaded else Examination(pace)
+
+
 def _is_interrupted(scenario: Scenario) -> bool:
     """Whether records can pile up although the chain is fast enough."""
     return (
@@ -124,12 +139,14 @@ def examine(result: Result, events: float = sizing.GLANCE) -> Examination:
     pace = Pace("keeps_up", result.throughput.mean if result.throughput.known else 0.0)
     if stuck_pools(result):
         return Examination(replace(pace, state="stalls"))
-    if not any(outcome.pools.entered.any() for outcome in result.outcomes):
+    if not expected_events(scenario):
         return Examination(replace(pace, state="idle"))
     if scenario.is_finite and (result.finish_time or _last_arrival(scenario) < (scenario.duration or np.inf)):
         return _batch(result, pace, events)
     if any(pool.records == "unlimited" for pool in scenario.pools.values()):
         return Examination(replace(pace, state="flat_out", piling_up=_piling_up(result)), "throughput", result)
+    if not scenario.varies_with_time and (held := _held_by_a_join(result, pace)):
+        return held
     margin = _headroom(result, pace, events)
     if margin and not scenario.varies_with_time:
         return _steady_stream(result, margin)

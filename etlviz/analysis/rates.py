@@ -40,7 +40,8 @@ def is_slowed(background: Background, moment: Any) -> Any:
     return np.searchsorted(starts, moment, side="right") > np.searchsorted(ends, moment, side="right")
 
 
-def _speed(background: Background | None, moment: Any) -> Any:
+def speed(background: Background | None, moment: Any) -> Any:
+    """The share of its usual speed that other work leaves; for random spells, on average."""
     if background is None:
         return 1.0
     if background.every and background.lasts:
@@ -48,7 +49,7 @@ def _speed(background: Background | None, moment: Any) -> Any:
     return np.where(is_slowed(background, moment), 1 / background.factor, 1.0)
 
 
-def _availability(line: Pipeline) -> float:
+def availability(line: Pipeline) -> float:
     failures = line.failures
     return 1 - (failures.mttr / (failures.mtbf + failures.mttr)) ** line.replicas if failures else 1.0
 
@@ -97,18 +98,30 @@ def phase_rates(
     }
 
 
+def uneven_joins(steady: Scenario) -> list[str]:
+    """The joins whose inputs arrive at different rates, so that the surplus can never be matched."""
+    if not (joins := [name for name, pool in steady.pools.items() if pool.merge == "join"]):
+        return []
+    rates, inputs = phase_rates(steady, arrivals(steady, 0.0)), wiring(steady).inputs
+    loaded = {
+        name: rates[f"{name}.{next(iter(line.phases))}"] * line.selectivity for name, line in steady.pipelines.items()
+    }
+    flows = {name: [loaded[line] for line in inputs[name]] for name in joins}
+    return [name for name, each in flows.items() if each and 0 < min(each) < 0.999 * max(each)]
+
+
 def static_loads(scenario: Scenario, moments: Array) -> dict[str, Array]:
     """Demand over capacity at each moment, for every phase and shared limit, blocking left out. Paused is 0."""
     demand = phase_rates(scenario, arrivals(scenario, moments))
     loads, threads_needed = {}, {}
     for name, phase in scenario.phases.items():
-        threads, speed = _step_value(phase.thread_steps, moments), _speed(phase.background, moments)
-        capacity = phase.capacity(threads) * speed * _availability(scenario.pipelines[name.rpartition(".")[0]])
+        threads, pace = _step_value(phase.thread_steps, moments), speed(phase.background, moments)
+        capacity = phase.capacity(threads) * pace * availability(scenario.pipelines[name.rpartition(".")[0]])
         loads[name] = np.divide(demand[name], capacity, out=np.zeros_like(capacity), where=capacity > 0)
-        threads_needed[name] = demand[name] * phase.mean_time(np.clip(threads, 1, phase.partitions)) / speed
+        threads_needed[name] = demand[name] * phase.mean_time(np.clip(threads, 1, phase.partitions)) / pace
     for name, limit in scenario.limits.items():
         used = sum((demand if limit.rate else threads_needed)[member] for member in limit.phases)
-        loads[name] = np.zeros_like(moments) + used / (limit.rate or limit.threads) / _speed(limit.background, moments)
+        loads[name] = np.zeros_like(moments) + used / (limit.rate or limit.threads) / speed(limit.background, moments)
     return loads
 
 

@@ -16,9 +16,10 @@ _SET_UP = 2_000  # what a phase costs a run before any record moves
 _MOST_REPLICATIONS = 16
 _SMALL_POOL = 100
 _WARMUP_SHARE = 0.15
+SPELLS_TO_SETTLE = 20
 
 
-def _spells(scenario: Scenario) -> list[float]:
+def spells(scenario: Scenario) -> list[float]:
     """The mean cycle of everything that comes and goes at random."""
     loads = [part.background for parts in (scenario.phases, scenario.limits) for part in parts.values()]
     failures = [line.failures for line in scenario.pipelines.values() if line.failures]
@@ -33,7 +34,7 @@ def effort(scenario: Scenario) -> float:
 
 
 def replications(scenario: Scenario, engine: EngineName, events: float) -> int:
-    if _spells(scenario):
+    if spells(scenario):
         return min(max(scenario.replications, 2), _MOST_REPLICATIONS) if events > GLANCE else 2
     if engine == "flow":
         return 1
@@ -44,7 +45,7 @@ def replications(scenario: Scenario, engine: EngineName, events: float) -> int:
 def resized(steady: Scenario, engine: EngineName, events: float, at_least: float = 0.0) -> Scenario:
     """A steady scenario cut or stretched to about this many completions, but long enough to settle."""
     assert steady.duration
-    settled = max(at_least, 50 * transit_time(steady), 20 * max(_spells(steady), default=0.0))
+    settled = max(at_least, 50 * transit_time(steady), SPELLS_TO_SETTLE * max(spells(steady), default=0.0))
     if engine == "flow":
         duration = max(steady.duration, min(settled, 10 * steady.duration))
     else:

@@ -7,7 +7,7 @@ import numpy as np
 from etlviz.analysis import sizing
 from etlviz.analysis.rates import arrivals, competing_pools, phase_rates, static_loads
 from etlviz.analysis.strain import Strain, columns, strain
-from etlviz.analysis.whatif import scaled_arrivals
+from etlviz.analysis.whatif import averaged, scaled_arrivals
 from etlviz.engine import EngineName, Result, run
 from etlviz.engine.estimate import Array
 from etlviz.scenario import Scenario
@@ -49,7 +49,10 @@ def stressed(steady: Scenario, factor: float, engine: EngineName, events: float)
     loads, rates = _static_loads(steady), phase_rates(steady, arrivals(steady, 0.0))
     tightest_rate = factor * float(rates[max(rates, key=loads.__getitem__)])
     at_least = _TIGHTEST_RECORDS / tightest_rate if tightest_rate else 0.0
-    return sizing.resized(scaled_arrivals(steady, factor), engine, events, at_least)
+    scenario = sizing.resized(scaled_arrivals(steady, factor), engine, events, at_least)
+    if max(sizing.spells(scenario), default=0) * sizing.SPELLS_TO_SETTLE > (scenario.duration or 0):
+        return sizing.resized(averaged(scenario), engine, events, at_least)  # too rare for a short run to sample
+    return scenario
 
 
 def sustainable(

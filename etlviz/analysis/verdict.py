@@ -53,6 +53,8 @@ def _headline(result: Result, found: Diagnosis) -> str:
         outlook = f": it {state}" if pace.finish_time else ""
         state = f"is not done after {format_time(scenario.duration or 0)}{outlook}"
     state = state[0].upper() + state[1:]
+    if pace.uneven_join and not found.bottleneck:
+        return f"{state}: the join at {pace.uneven_join} gets more from one input than another can match."
     if pace.state in ("keeps_up", "finishes") and pace.headroom is not None and pace.arrivals:
         when = " at the peak" if pace.headroom >= 0 and has_peak(scenario) else ""
         most = format_rate(pace.arrivals * (1 + pace.headroom))
@@ -112,20 +114,20 @@ def _advice(result: Result, found: Diagnosis) -> str:
         sentences.append(_tried(scenario, remedy))
     if found.next_limit and found.next_pace:
         following = _culprits(scenario, (found.next_limit,))
-        sentences.append(f"With that out of the way, {following} limits it next, and it {doing(found.next_pace)}.")
+        sentences.append(f"The next limit is {following}: with this one lifted, the chain {doing(found.next_pace)}.")
     return " ".join(sentences)
 
 
-def _tone(pace: Pace, goals_met: list[bool | None]) -> Tone:
+def _tone(pace: Pace, steady: bool, goals_met: list[bool | None]) -> Tone:
     if pace.state in ("falls_behind", "stalls") or False in goals_met:
         return "error"
     thin = pace.state == "keeps_up" and (pace.headroom or 0) < _THIN_HEADROOM
-    unsettled = pace.state in ("catches_up", "unfinished", "idle") or pace.piling_up
+    unsettled = pace.state in ("catches_up", "unfinished", "idle") or not steady
     return "warning" if thin or unsettled or None in goals_met else "good"
 
 
 def verdict(result: Result, found: Diagnosis) -> Verdict:
     steady = has_steady_latency(result.scenario, found.pace)
     goals = tuple(check_goals(result, found.pace, steady))
-    tone = _tone(found.pace, [goal.met for goal in goals])
+    tone = _tone(found.pace, steady, [goal.met for goal in goals])
     return Verdict(tone, _headline(result, found), _advice(result, found), goals, tuple(caveats(result, found)), steady)

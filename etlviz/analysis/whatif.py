@@ -4,10 +4,12 @@ Apart from `with_threads`, they skip the schema's checks: they are for the engin
 """
 
 from collections.abc import Collection, Mapping
-from math import ceil
+from math import ceil, prod
 from typing import Any, TypeVar
 
-from etlviz.analysis.rates import arrival_rate, is_slowed
+import networkx as nx
+
+from etlviz.analysis.rates import arrival_rate, availability, is_slowed, speed
 from etlviz.scenario import Background, Curve, Limit, Phase, Pool, Scenario, bounds, change, phase_path
 from etlviz.scenario.fields import Part
 
@@ -76,6 +78,28 @@ def scaled_arrivals(scenario: Scenario, factor: float) -> Scenario:
         return _with(pool, rate=pool.rate * factor) if pool.rate else pool
 
     return _with(scenario, pools={name: scaled(pool) for name, pool in scenario.pools.items()})
+
+
+def averaged(scenario: Scenario) -> Scenario:
+    """Failures and phases' random spells of load replaced by the slowness that they come to in the long run.
+
+    They are taken to outlast any bounded pool, so a failure also stops the pipelines that such pools tie to it.
+    """
+    ties = nx.empty_graph(("pipeline", name) for name in scenario.pipelines)
+    for name, line in scenario.pipelines.items():
+        bounded = [pool for pool in (line.source, line.target) if scenario.pools[pool].capacity]
+        ties.add_edges_from((("pipeline", name), ("pool", pool)) for pool in bounded)
+    up: dict[str, float] = {}
+    for part in nx.connected_components(ties):
+        names = sorted(name for kind, name in part if kind == "pipeline")
+        up |= dict.fromkeys(names, prod(availability(scenario.pipelines[name]) for name in names))
+    phases = {}
+    for name, phase in scenario.phases.items():
+        load = phase.background if phase.background and phase.background.every else None
+        slowed = _faster_phase(phase, max(up[name.rpartition(".")[0]] * speed(load, 0.0), 1e-6))
+        phases[name] = _with(slowed, background=None) if load else slowed
+    lines = _with_phases(scenario, phases).pipelines
+    return _with(scenario, pipelines={name: _with(line, failures=None) for name, line in lines.items()})
 
 
 def frozen_at(scenario: Scenario, moment: float) -> Scenario:

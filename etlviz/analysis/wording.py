@@ -6,13 +6,14 @@ from etlviz.analysis.findings import Backlog, Pace
 from etlviz.scenario.units import format_number, format_rate, format_time
 
 MOST_NAMED = 5
+NO_HEADROOM = 0.01
 
 
 def listed(words: Sequence[str], most: int | None = MOST_NAMED) -> str:
     """`a, b and c`, or `a, b and 7 more`."""
     if most and len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
-    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
 def counted(count: float, noun: str) -> str:
@@ -25,7 +26,7 @@ def _margin(headroom: float | None) -> str:
         return ""
     if headroom >= 9:
         return f" with room for {format_number(float(f'{1 + headroom:.2g}'))} times its arrivals"
-    return f" with {headroom:.0%} headroom" if headroom >= 0.01 else " with no headroom"
+    return f" with {headroom:.0%} headroom" if headroom >= NO_HEADROOM else " with no headroom"
 
 
 def _catching_up(backlog: Backlog) -> str:
