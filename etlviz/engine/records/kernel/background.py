@@ -1,0 +1,34 @@
+"""Background load: while it is on, work at its stages stretches, or its rate limit shrinks."""
+
+from etlviz.engine.records.kernel.agenda import after, reschedule
+from etlviz.engine.records.kernel.chance import EXPONENTIAL, draw, uniform
+from etlviz.engine.records.kernel.jit import cold
+from etlviz.engine.records.kernel.state import WORK, Row, Run
+
+
+@cold
+def switch(run: Run, load: Row, step: int) -> None:
+    """A spell begins (1) or ends (-1). Spells that overlap count as one."""
+    was_on = load.active > 0
+    load.active += step
+    if was_on == (load.active > 0):
+        return
+    now, ratio = run.clock[0].now, 1 / load.factor if was_on else load.factor
+    if load.slows_limit:
+        run.limits[load.limit].slowdown *= ratio
+    for place in range(load.stage_count):
+        owner = run.members[load.stages + place]
+        run.stages[owner].slowdown *= ratio
+        for index in range(run.clock[0].fresh_slot):
+            slot = run.slots[index]
+            if slot.pending and slot.kind == WORK and slot.owner == owner:
+                reschedule(run, index, after(now, (slot.due - now) * ratio))
+
+
+@cold
+def next_spell(run: Run, load: Row, at_start: bool) -> None:
+    """Random load comes and goes. A run starts at a random point of that, so the warm-up need not wait for it."""
+    if not at_start or uniform(run, load.stream) < load.lasts / (load.lasts + load.every):
+        switch(run, load, -1 if load.active else 1)
+    mean = load.lasts if load.active else load.every
+    reschedule(run, load.timer, after(run.clock[0].now, mean * draw(run, load.stream, EXPONENTIAL)))

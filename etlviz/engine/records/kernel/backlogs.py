@@ -1,0 +1,104 @@
+"""Waiting records, first in, first out: a ring of cohorts that each share a birth time.
+
+A full ring merges cohorts of nearly the same age, so memory stays bounded however large the backlog. A merged
+cohort keeps its mean birth, and ages only grow, so latency moves by less than the tolerance.
+"""
+
+import numpy as np
+
+from etlviz.engine.records.kernel import tracers
+from etlviz.engine.records.kernel.jit import cold, hot
+from etlviz.engine.records.kernel.state import Row, Run
+
+AT_FIRST_START = -1  # the birth of an unlimited source's records
+_AGE_TOLERANCE = 0.002
+_STRETCHES = 128
+
+
+@hot
+def _cohort(cohorts: Row, backlog: Row, place: int) -> Row:
+    return cohorts[np.uint64(backlog.start + ((backlog.head + place) & backlog.mask))]
+
+
+@cold
+def _merge_neighbours(cohorts: Row, backlog: Row, now: int, tolerance: float) -> None:
+    kept, anchor = 0, _cohort(cohorts, backlog, 0).birth
+    for place in range(1, backlog.length):
+        into, cohort = _cohort(cohorts, backlog, kept), _cohort(cohorts, backlog, place)
+        if abs(cohort.birth - anchor) <= tolerance * (now + 1 - max(cohort.birth, anchor)):
+            into.count += cohort.count
+            into.birth += round((cohort.birth - into.birth) * (cohort.count / into.count))
+        else:
+            kept, anchor = kept + 1, cohort.birth
+            into = _cohort(cohorts, backlog, kept)
+            into.birth, into.count = cohort.birth, cohort.count
+    backlog.length = kept + 1
+
+
+@cold
+def _sort_by_birth(cohorts: Row, backlog: Row, start: int, stop: int) -> None:
+    gap = stop - start
+    while gap > 1:  # Shell's sort, as it needs no memory
+        gap = max(gap * 5 // 11, 1)
+        for place in range(start + gap, stop):
+            while place - gap >= start:
+                front, back = _cohort(cohorts, backlog, place - gap), _cohort(cohorts, backlog, place)
+                if front.birth <= back.birth:
+                    break
+                front.birth, back.birth = back.birth, front.birth
+                front.count, back.count = back.count, front.count
+                place -= gap
+
+
+@cold
+def _make_room(cohorts: Row, backlog: Row, now: int) -> None:
+    tolerance = _AGE_TOLERANCE
+    _merge_neighbours(cohorts, backlog, now, tolerance)
+    if 2 * backlog.length <= backlog.mask:
+        return
+    # Old and young records are interleaved. Records that wait side by side wait about equally long, so they can
+    # trade places to bring equal ages together.
+    start = records = 0
+    for place in range(backlog.length):
+        records += _cohort(cohorts, backlog, place).count
+        if records * _STRETCHES > backlog.size:
+            _sort_by_birth(cohorts, backlog, start, place)
+            start, records = place, _cohort(cohorts, backlog, place).count
+    _sort_by_birth(cohorts, backlog, start, backlog.length)
+    while 2 * backlog.length > backlog.mask:
+        _merge_neighbours(cohorts, backlog, now, tolerance)
+        tolerance *= 2
+
+
+@hot
+def push(run: Run, backlog: Row, birth: int, visit: int) -> None:
+    if visit:
+        tracers.mark(run.clock[0], run.visits, backlog, np.uint32(visit))
+    backlog.size += 1
+    if backlog.length:
+        last = _cohort(run.cohorts, backlog, backlog.length - 1)
+        if last.birth == birth:
+            last.count += 1
+            return
+        if backlog.length > backlog.mask:
+            _make_room(run.cohorts, backlog, run.clock[0].now)
+    cohort = _cohort(run.cohorts, backlog, backlog.length)
+    cohort.birth, cohort.count = birth, 1
+    backlog.length += 1
+
+
+@hot
+def pop(run: Run, backlog: Row) -> tuple[int, int]:
+    """The first record's birth, and its visit if it is a tracer."""
+    cohort = _cohort(run.cohorts, backlog, 0)
+    birth = run.clock[0].now if cohort.birth == AT_FIRST_START else cohort.birth
+    cohort.count -= 1
+    if cohort.count == 0:
+        backlog.length -= 1
+        backlog.head = backlog.head + 1 if backlog.length else 0  # a short backlog keeps to a few cache lines
+    visit = np.uint32(0)
+    if backlog.popped == backlog.next_mark:
+        visit = tracers.unmark(run.clock[0], run.visits, backlog, birth)
+    backlog.size -= 1
+    backlog.popped += 1
+    return birth, visit  # type: ignore[return-value]

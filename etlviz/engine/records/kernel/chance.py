@@ -1,0 +1,45 @@
+"""Random numbers: SplitMix64 streams, and draws from quantile tables whose cells shrink towards both tails."""
+
+import numpy as np
+
+from etlviz.engine.records.kernel.jit import hot
+from etlviz.engine.records.kernel.state import Run
+
+CELL_BITS = 5  # 32 cells to each halving of the tail probability, down to 2^-64
+SIDE = (63 << CELL_BITS) + 2
+EXPONENTIAL = 0  # the first table
+
+_GOLDEN, _MIX1, _MIX2 = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+_FRACTION_BITS = 52 - CELL_BITS
+_ONE = np.uint64(1)
+
+
+@hot
+def _bits(run: Run, stream: int) -> np.uint64:
+    z = run.streams[stream] + _GOLDEN
+    run.streams[stream] = z
+    z = (z ^ (z >> np.uint64(30))) * _MIX1
+    z = (z ^ (z >> np.uint64(27))) * _MIX2
+    return z ^ (z >> np.uint64(31))
+
+
+@hot
+def uniform(run: Run, stream: int) -> float:
+    return float(_bits(run, stream) >> np.uint64(11)) * 2.0**-53
+
+
+@hot
+def log_cell(value: float, cell_bits: int) -> int:
+    """Which of 2^cell_bits equal cells of which doubling a value of 1 or more is in: the top of its float."""
+    return (np.float64(value).view(np.int64) >> (52 - cell_bits)) - (1023 << cell_bits)  # type: ignore[return-value]
+
+
+@hot
+def draw(run: Run, stream: int, table: int) -> float:
+    """A value with mean 1."""
+    z = _bits(run, stream)
+    tail = np.float64((z >> _ONE) | _ONE)
+    cell = np.uint32(table + np.int64(z & _ONE) * SIDE + log_cell(tail, CELL_BITS))
+    fraction = (np.float64(tail).view(np.int64) & ((1 << _FRACTION_BITS) - 1)) * 2.0**-_FRACTION_BITS
+    low = run.quantiles[cell]
+    return low + fraction * (run.quantiles[cell + 1] - low)

@@ -1,0 +1,158 @@
+"""Records entering and leaving pools: splits, merges, capacity and targets."""
+
+import numpy as np
+
+from etlviz.engine.records.kernel import backlogs, tracers
+from etlviz.engine.records.kernel.agenda import ring_now, wake
+from etlviz.engine.records.kernel.chance import log_cell, uniform
+from etlviz.engine.records.kernel.jit import cold, hot
+from etlviz.engine.records.kernel.state import JOIN, LOADED, MERGED, ROUTE, UNION, Row, Run
+
+LATENCY_BITS = 7  # 128 bins to each doubling
+
+
+@hot
+def measure(pool: Row, now: int) -> None:
+    """Call before the queue changes. A record that passes straight through is never seen waiting."""
+    level, elapsed = pool.longest + pool.longest_inlet, now - pool.since
+    pool.area += float(level) * elapsed
+    pool.peak = max(pool.peak, level if elapsed else 0)
+    pool.since = now
+
+
+@hot
+def reader(run: Run, pool: Row, place: int) -> Row:
+    return run.links[run.members[pool.readers + place]]
+
+
+@hot
+def writer(run: Run, pool: Row, place: int) -> Row:
+    return run.links[run.members[pool.writers + place]]
+
+
+@hot
+def _reach_target(run: Run, pool: Row, birth: int, visit: int) -> None:
+    clock = run.clock[0]
+    latency = clock.now - birth
+    run.latencies[np.uint32(log_cell(float(max(latency, 1)), LATENCY_BITS))] += 1
+    clock.least_latency = min(clock.least_latency, latency)
+    clock.most_latency = max(clock.most_latency, latency)
+    pool.age_sum += latency
+    pool.late += latency > clock.freshness
+    if visit:
+        run.visits[tracers.open_visit(clock, run.visits, visit, run.slots[pool.timer].owner)].fate = LOADED
+
+
+@hot
+def _route(run: Run, pool: Row) -> int:
+    drawn, place = uniform(run, pool.route_stream), 0
+    while drawn >= reader(run, pool, place).share:  # shares are cumulative, and end at 1
+        place += 1
+    return place
+
+
+@hot
+def enter(run: Run, pool: Row, birth: int, visit: int) -> None:
+    """A record goes on from this pool. The caller has measured it."""
+    pool.entered += 1
+    if pool.reader_count == 0:
+        _reach_target(run, pool, birth, visit)
+        return
+    place = _route(run, pool) if pool.split == ROUTE else 0
+    stop = place + 1 if pool.split == ROUTE else np.int64(pool.backlog_count)
+    while place < stop:
+        backlog = run.backlogs[pool.backlogs + np.uint32(place)]
+        backlogs.push(run, backlog, birth, visit)
+        pool.longest = max(pool.longest, backlog.size)
+        first = reader(run, pool, np.uint32(place)).first
+        if pool.contested:
+            ring_now(run, pool.timer)
+        elif run.stages[first].held < run.stages[first].allowed:
+            wake(run, first)
+        place += 1
+
+
+@cold
+def enter_from_inlet(run: Run, pool: Row, link: Row) -> None:
+    """Send on the first record of this link's inlet, matched in a join with the first of every other."""
+    birth, visit = backlogs.pop(run, run.backlogs[link.inlet])
+    if pool.merge == JOIN:
+        for place in range(pool.writer_count):
+            other = writer(run, pool, place)
+            inlet = run.backlogs[other.inlet]
+            if other.inlet != link.inlet:
+                other_birth, other_visit = backlogs.pop(run, inlet)
+                birth = min(birth, other_birth)
+                if visit:
+                    run.visits[other_visit].fate = MERGED
+                else:
+                    visit = other_visit
+            if inlet.size == 0:
+                pool.empty_inlets += 1
+                pool.changed |= other.ended
+    if pool.changed or pool.longest + pool.longest_inlet >= pool.capacity:
+        ring_now(run, pool.timer)
+    pool.longest_inlet -= 1
+    enter(run, pool, birth, visit)
+
+
+@cold
+def _wait_in_inlet(run: Run, pool: Row, link: Row, birth: int, visit: int) -> None:
+    inlet = run.backlogs[link.inlet]
+    backlogs.push(run, inlet, birth, visit)
+    pool.longest_inlet = max(pool.longest_inlet, inlet.size)
+    if pool.merge == JOIN and inlet.size == 1:
+        pool.empty_inlets -= 1
+        if pool.empty_inlets == 0:
+            enter_from_inlet(run, pool, link)
+
+
+@hot
+def receive(run: Run, pool: Row, link: Row, birth: int, visit: int) -> None:
+    """A pipeline loads a record."""
+    measure(pool, run.clock[0].now)
+    if pool.merge != UNION:
+        if link.is_reference or pool.dead:
+            pool.reference += link.is_reference
+            pool.unmatched += pool.dead
+            run.visits[visit].fate = MERGED
+            return
+        if pool.merge == JOIN or (pool.reader_count == 0 and not pool.open):
+            _wait_in_inlet(run, pool, link, birth, visit)
+            return
+    enter(run, pool, birth, visit)
+
+
+@hot
+def room(run: Run, pool: Row, link: Row) -> int:
+    """Places that this link can load into."""
+    if link.is_reference or pool.dead:
+        return 1 << 62
+    return pool.capacity - pool.longest - run.backlogs[link.inlet].size
+
+
+@hot
+def leave(run: Run, pool: Row, stage: Row) -> tuple[int, int]:
+    """A pipeline's first stage takes a record."""
+    measure(pool, run.clock[0].now)
+    if pool.longest + pool.longest_inlet >= pool.capacity:
+        if pool.scarce:
+            ring_now(run, pool.timer)
+        else:
+            wake(run, writer(run, pool, 0).last)
+    backlog = run.backlogs[stage.intake]
+    record = backlogs.pop(run, backlog)
+    if pool.backlog_count == 1:
+        pool.longest = backlog.size
+    elif backlog.size + 1 == pool.longest:
+        place = 0
+        while place < pool.backlog_count and run.backlogs[pool.backlogs + place].size < pool.longest:
+            place += 1
+        pool.longest -= place == pool.backlog_count
+    if pool.ended and backlog.size == 0:
+        if pool.contested:
+            pool.changed = True
+            ring_now(run, pool.timer)
+        else:
+            ring_now(run, run.links[stage.link].timer)
+    return record

@@ -1,0 +1,43 @@
+"""Counters over time, in a fixed number of rows: when they are full, every other row goes and the gap doubles."""
+
+from etlviz.engine.records.kernel import failures, pools, threads
+from etlviz.engine.records.kernel.jit import cold
+from etlviz.engine.records.kernel.state import NEVER, POOL_COLUMNS, STAGE_COLUMNS, Run
+
+_PER_POOL, _PER_STAGE = len(POOL_COLUMNS), len(STAGE_COLUMNS)
+
+
+@cold
+def read_counters(run: Run, row: int) -> None:
+    now, samples = run.clock[0].now, run.samples
+    samples[row, 0], column = now, 1
+    for index in range(len(run.pools)):
+        pool = run.pools[index]
+        pools.measure(pool, now)
+        samples[row, column] = pool.longest + pool.longest_inlet
+        samples[row, column + 1] = pool.entered
+        samples[row, column + 2] = pool.area
+        column += _PER_POOL
+    for index in range(1, len(run.stages)):
+        stage = run.stages[index]
+        threads.account_duty(stage, now)
+        samples[row, column] = run.backlogs[stage.intake].size
+        samples[row, column + 1] = stage.handled
+        samples[row, column + 2] = stage.busy_area + float(stage.busy) * now
+        samples[row, column + 3] = failures.held_area(stage, now)
+        samples[row, column + 4] = stage.duty_area
+        column += _PER_STAGE
+
+
+@cold
+def take_sample(run: Run) -> None:
+    clock, samples = run.clock[0], run.samples
+    read_counters(run, clock.samples)
+    clock.samples += 1
+    if clock.samples == len(samples) - 1:
+        clock.samples = (clock.samples + 1) // 2
+        clock.sample_gap *= 2
+        for row in range(1, clock.samples):
+            for column in range(samples.shape[1]):
+                samples[row, column] = samples[2 * row, column]
+    clock.next_sample = round(min(clock.samples * clock.sample_gap, NEVER))

@@ -1,0 +1,127 @@
+"""All the state of one replication, as a few record arrays. Times are ticks of a nanosecond.
+
+Row 0 of stages, backlogs, slots and visits is a blank, so that 0 can mean none. Indices are unsigned, which spares
+every look-up Numba's test for a negative index.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Row = Any  # one element of a record array; changing it changes the array
+
+TICKS = 1_000_000_000
+NEVER = 4_000_000_000_000_000_000  # twice this still fits in 64 bits
+ENDLESS = 1 << 62
+
+WORK, ARRIVAL, POOL_TIMER, LINK_TIMER, BATCH_TIMER, LIMIT_TIMER, LOAD_TIMER = range(7)  # slot kinds
+THREADS, OUTAGE, LOAD = range(3)  # change kinds
+COMPETE, COPY, ROUTE = range(3)
+UNION, JOIN, LOOKUP = range(3)
+RUNNING, REACHED, FINISHED, STILL = range(4)  # why the loop returned
+ON_ITS_WAY, FILTERED, MERGED, LOADED = range(4)  # how a tracer's visit ended
+POOL_COLUMNS = ("queue", "entered", "queue_area")
+STAGE_COLUMNS = ("queue", "handled", "busy_area", "held_area", "duty_area")
+
+
+def _record(**names_by_type: str) -> np.dtype[np.void]:
+    types = {"ticks": "i8", "counts": "i8", "reals": "f8", "indices": "u4", "kinds": "u1", "flags": "?"}
+    fields = [(name, types[kind]) for kind in types for name in names_by_type.get(kind, "").split()]
+    return np.dtype(fields, align=True)
+
+
+CLOCK = _record(
+    ticks="now stop next_sample freshness least_latency most_latency",
+    counts="serial shift mask in_wheel in_heap next_change samples live_links claimants trace_every visits",
+    reals="sample_gap",
+    indices="free_slot fresh_slot woken limit_timer",
+    flags="has_orders open_ended",
+)
+
+# A record in a thread's hands, or a timer. While a record waits for a limit or a repair, `due` is the work left.
+SLOT = _record(
+    ticks="due birth began",
+    counts="serial",
+    indices="next sibling owner heap_place copies visit",
+    kinds="kind hot",
+    flags="pending frees_thread paid",
+)
+
+# A phase. An area is an integral over time, less its count times the present tick: so each event adds one term.
+STAGE = _record(
+    ticks="max_wait duty_since",
+    counts="""threads working allowed held busy duty places done handled taken passed filtered created whole
+        batch_size gathered partitions window hot_waiting cold_waiting hot_busy served""",
+    reals="""mean slowdown chance busy_area held_area duty_area paid_area saved_area overhead gathered_time
+        hit_rate hit_time hot_share""",
+    indices="""link pool intake table stream luck_stream select_stream done_head done_tail next_woken
+        gather_head gather_tail timer wait_head wait_tail limits limit_count""",
+    flags="""is_first is_last selects special woken halted contested may_take may_load flush closing fallible
+        claiming thread_limited""",
+)
+
+# A pipeline.
+LINK = _record(
+    ticks="started ended_at since every cost progress redo writing exposed_time repair_time down_time redone_time",
+    counts="waits_for replicas up outages failures points points_used saved_taken",
+    reals="share mtbf mttr life repair_left redo_rate redone_records",
+    indices="first last source target inlet followers follower_count timer stream",
+    flags="ended is_reference is_awaited has_work halted restarts is_writing",
+)
+
+POOL = _record(
+    ticks="since period period_start",
+    counts="""capacity longest longest_inlet peak entered appetite inputs_left references_left empty_inlets
+        unmatched reference late""",
+    reals="area age_sum period_arrivals carry",
+    indices="""backlogs backlog_count readers reader_count writers writer_count timer tie_stream route_stream
+        arrival_timer arrival_stream segments segment_count segment""",
+    kinds="split merge",
+    flags="holds open ended dead changed arriving endless scarce contested",
+)
+
+BACKLOG = _record(counts="start mask head length size popped next_mark next_pick", indices="pool mark_head mark_tail")
+COHORT = _record(ticks="birth", counts="count")
+SEGMENT = _record(ticks="end", reals="rate")
+LIMIT = _record(counts="threads in_use floor", reals="cost slowdown paid_until spent")
+BACKGROUND = _record(
+    counts="active",
+    reals="factor every lasts",
+    indices="stages stage_count limit timer stream",
+    flags="slows_limit",
+)
+CHANGE = _record(
+    ticks="time", counts="value working", reals="mean", indices="target table", kinds="kind", flags="given"
+)
+
+# A tracer's stay in front of and inside one stage, or in a pool that it waits in for a match or ends in.
+VISIT = _record(
+    ticks="queued taken started finished left",
+    counts="position",
+    indices="parent next_mark stage pool",
+    kinds="fate",
+)
+
+
+class Run(NamedTuple):
+    clock: NDArray[Any]
+    slots: NDArray[Any]
+    stages: NDArray[Any]
+    links: NDArray[Any]
+    pools: NDArray[Any]
+    backlogs: NDArray[Any]
+    cohorts: NDArray[Any]
+    buckets: NDArray[np.uint32]
+    occupied: NDArray[np.uint64]  # a bit for each bucket, then a bit for each of those words
+    heap: NDArray[np.uint32]
+    streams: NDArray[np.uint64]
+    quantiles: NDArray[np.float64]
+    members: NDArray[np.uint32]  # lists of indices that other rows point into; the claimants of limits come first
+    segments: NDArray[Any]
+    limits: NDArray[Any]
+    backgrounds: NDArray[Any]
+    changes: NDArray[Any]  # an order for each stage, then the timetable
+    latencies: NDArray[np.int64]
+    samples: NDArray[np.float64]  # the last row holds the present
+    visits: NDArray[Any]

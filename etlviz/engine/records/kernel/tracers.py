@@ -1,0 +1,48 @@
+"""Every n-th record leaves a trail of visits. A tracer is known by its place in a backlog, so it changes nothing."""
+
+import numpy as np
+
+from etlviz.engine.records.kernel.jit import cold, hot
+from etlviz.engine.records.kernel.state import ENDLESS, Row
+
+
+@hot
+def open_visit(clock: Row, visits: Row, parent: int, pool: int) -> int:
+    """The next visit of a trail; 0 once the log is full."""
+    if clock.visits + 1 >= len(visits):
+        return np.uint32(0)  # type: ignore[return-value]
+    clock.visits += 1
+    visit = visits[clock.visits]
+    visit.parent, visit.pool, visit.queued = parent, pool, clock.now
+    visit.taken = visit.started = visit.finished = visit.left = -1
+    return np.uint32(clock.visits)  # type: ignore[return-value]
+
+
+@cold
+def mark(clock: Row, visits: Row, backlog: Row, parent: int) -> None:
+    """Note that the record about to join this backlog is a tracer."""
+    index = open_visit(clock, visits, parent, backlog.pool)
+    if index:
+        visits[index].position = backlog.popped + backlog.size
+        if backlog.mark_head:
+            visits[backlog.mark_tail].next_mark = index
+        else:
+            backlog.mark_head = index
+            backlog.next_mark = min(backlog.next_pick, visits[index].position)
+        backlog.mark_tail = index
+
+
+@cold
+def unmark(clock: Row, visits: Row, backlog: Row, birth: int) -> int:
+    """The visit of the tracer that is leaving this backlog. A source picks its tracers as they leave."""
+    index = backlog.mark_head
+    if index and visits[index].position == backlog.popped:
+        backlog.mark_head = visits[index].next_mark
+    else:
+        index = open_visit(clock, visits, np.uint32(0), backlog.pool)
+        visits[index].queued, visits[index].position = birth, backlog.popped
+    if backlog.next_pick == backlog.popped:
+        backlog.next_pick += clock.trace_every
+    backlog.next_mark = min(backlog.next_pick, visits[backlog.mark_head].position if backlog.mark_head else ENDLESS)
+    visits[index].taken = clock.now
+    return index

@@ -1,0 +1,57 @@
+"""Quantile tables for the kernel's draws, each with mean 1."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from scipy import special
+
+from etlviz.engine.estimate import Array
+from etlviz.engine.records.kernel.chance import CELL_BITS, SIDE
+from etlviz.scenario import InputError, Phase
+
+Shape = tuple[str, float]  # a family and its spread
+MOST_SHAPES = 4_000
+
+_CELLS = np.arange(SIDE)
+_TAIL = np.minimum(2.0 ** ((_CELLS >> CELL_BITS) - 64) * (1 + _CELLS % (1 << CELL_BITS) / (1 << CELL_BITS)), 0.5)
+
+
+def shape_of(phase: Phase, working: int) -> Shape:
+    if phase.uniform:
+        return "uniform", (phase.uniform[1] - phase.uniform[0]) / sum(phase.uniform)
+    cv = phase.noise.cv_at(working)
+    return phase.noise.family, float(f"{cv:.3g}") if isinstance(phase.noise.cv, tuple) else cv
+
+
+@lru_cache(maxsize=256)
+def table(family: str, spread: float) -> Array:
+    """The lower half's quantiles from its tail to the median, then the upper half's likewise."""
+    if family == "uniform":
+        low = 1 - spread * (1 - 2 * _TAIL)
+        high = 2 - low
+    elif family == "gamma" and spread > 1e-3:  # narrower than this, the two families are the same bell
+        low, high = special.gammaincinv(spread**-2, _TAIL), special.gammainccinv(spread**-2, _TAIL)
+    else:
+        low = np.exp(math.sqrt(math.log1p(spread**2)) * special.ndtri(_TAIL))
+        high = 1 / low
+    return np.concatenate([low, high]) / np.trapezoid(low + high, _TAIL)
+
+
+class Tables:
+    """The tables that one scenario uses, end to end. The exponential comes first."""
+
+    def __init__(self) -> None:
+        self._offsets: dict[Shape, int] = {("gamma", 1.0): 0}
+        self._joined = np.empty(0)
+
+    def offset(self, shape: Shape) -> int:
+        if shape not in self._offsets and len(self._offsets) > MOST_SHAPES:
+            raise InputError(f"there are more than the limit of {MOST_SHAPES:,} different settings of noise")
+        return self._offsets.setdefault(shape, len(self._offsets) * 2 * SIDE)
+
+    @property
+    def joined(self) -> Array:
+        if len(self._joined) != len(self._offsets) * 2 * SIDE:
+            self._joined = np.concatenate([table(*shape) for shape in self._offsets])
+        return self._joined
