@@ -8,13 +8,14 @@ from etlviz.engine.estimate import Estimate, band
 from etlviz.engine.outcome import LATENCY_EDGES
 from etlviz.engine.result import EngineName, Result
 from etlviz.engine.timeline import Timeline
-from etlviz.scenario import Scenario, require_runnable
+from etlviz.scenario import InputError, Scenario, require_runnable
+from etlviz.scenario.errors import quoted
 
 Engine = Literal["auto", "records", "flow"]
 
 __all__ = [
-    "LATENCY_EDGES", "Engine", "EngineName", "Estimate", "Result", "Timeline", "band", "pacing", "prepare", "run",
-    "run_many",
+    "LATENCY_EDGES", "Engine", "EngineName", "Estimate", "Result", "Timeline", "band", "choose", "pacing", "prepare",
+    "run", "run_many",
 ]  # fmt: skip
 
 
@@ -25,16 +26,33 @@ def prepare() -> None:
     records.prepare()
 
 
+def choose(scenario: Scenario) -> EngineName:
+    """The engine that `auto` runs. Pass it on for a scenario's what-ifs, so that they differ in nothing else."""
+    from etlviz.engine import choice
+
+    return choice.choose(require_runnable(scenario))
+
+
 def run_many(
     scenarios: Sequence[Scenario], engine: Engine = "auto", replications: int | range | None = None
 ) -> list[Result]:
     """One result for each scenario. `replications` is a count, or which ones (`range(2, 8)`); by default its own."""
-    from etlviz.engine import records
+    from etlviz.engine import choice, flow, records
 
-    for scenario in scenarios:
-        require_runnable(scenario)
-    chosen = range(replications) if isinstance(replications, int) else replications
-    return records.run_many(scenarios, chosen)
+    runners = {"records": records.run_many, "flow": flow.run_many}
+    if engine != "auto" and engine not in runners:
+        raise InputError(f"engine: {quoted(engine)} is not one of auto, records, flow")
+    places: dict[EngineName, list[int]] = {}
+    for place, scenario in enumerate(scenarios):
+        with pacing.turn():
+            require_runnable(scenario)
+            places.setdefault(choice.choose(scenario) if engine == "auto" else engine, []).append(place)
+    numbers = range(replications) if isinstance(replications, int) else replications
+    results: dict[int, Result] = {}
+    for name, own in places.items():
+        with pacing.part(len(results) / len(scenarios), (len(results) + len(own)) / len(scenarios)):
+            results.update(zip(own, runners[name]([scenarios[place] for place in own], numbers), strict=True))
+    return [results[place] for place in range(len(scenarios))]
 
 
 def run(scenario: Scenario, engine: Engine = "auto", replications: int | range | None = None) -> Result:

@@ -1,0 +1,137 @@
+"""Running totals for every lane, and their history."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+
+from etlviz.engine.estimate import Array
+from etlviz.engine.flow.groups import Flags
+from etlviz.engine.flow.network import Network
+from etlviz.engine.flow.rates import Conditions, Rates
+from etlviz.engine.flow.settings import Settings
+
+DETAILED_VALUES = 3_000_000  # in one lane's history; after that, only moments 1% apart are kept
+BELOW = 1 - 1e-6
+
+
+@dataclass(frozen=True)
+class Entries:
+    """Totals from time 0, and two levels. In the ledger they are [item, lane]; in a history, [item, time]."""
+
+    time: Array
+    taken: Array  # [stage]
+    entered: Array  # [node]
+    queue_area: Array  # [node]
+    busy: Array  # [phase]
+    blocked: Array  # [phase]
+    duty: Array  # [phase]
+    used: Array  # [limit]
+    load: Array  # [limit]
+    queue: Array  # [node]
+    level: Array  # [buffer]
+
+
+def _entries(network: Network, table: Array) -> Entries:
+    stages, nodes = len(network.shape.stages), len(network.shape.nodes)
+    phases, limits = len(network.phases), network.limits.count
+    sizes = (1, stages, nodes, nodes, phases, phases, phases, limits, limits, nodes)
+    time, *rest = np.split(table, list(accumulate(sizes)))
+    return Entries(time[0], *rest)
+
+
+def ledger_rows(network: Network) -> int:
+    shape = network.shape
+    per_part = len(shape.stages) + 3 * len(shape.nodes) + 3 * len(network.phases) + 2 * len(shape.limits)
+    return 1 + per_part + network.buffer_count
+
+
+def detailed_steps(network: Network) -> int:
+    return max(DETAILED_VALUES // ledger_rows(network), 100)
+
+
+@dataclass(frozen=True)
+class Activity:
+    """What the threads are doing between two events."""
+
+    busy: Array  # [phase]
+    blocked: Array  # [phase]
+    used: Array  # [limit]
+    effort: Array  # [stage] the share of its top speed, or 1 while something holds it back
+
+
+def activity(network: Network, settings: Settings, given: Conditions, rates: Rates, running: Array) -> Activity:
+    spread, rate, working = network.phases.spread, rates.rate, settings.working
+    flow, time = spread(rate) * settings.passage, settings.time
+    if settings.has_part_batches:
+        filled = np.fmin(settings.lump, 1 + flow * settings.max_wait)
+        at_hand = network.readers.spread(given.waiting)
+        filled[network.first_phases] = np.where(
+            at_hand, settings.lump[network.first_phases], filled[network.first_phases]
+        )
+        time = settings.own_time + settings.overhead / filled
+    on_duty = spread(running)
+    busy = np.minimum(flow * time, working * on_duty)
+    wanted = np.minimum(given.ceiling, rates.offer)
+    held = rate < wanted * BELOW
+    # A stage with a paused phase has no speed, and is blocked up to that phase once records come.
+    effort = np.where(settings.speed > 0, rate / (settings.speed * running + 1e-300), rates.offer > 0)
+    blocked = settings.blocked * spread(effort**4) * on_duty  # it falls off steeply below top speed
+    if held.any():
+        stuck = spread(held) & (spread(rates.room < wanted * BELOW) | network.behind_limit) & (settings.passage > 0)
+        blocked = np.where(stuck, working * on_duty - busy, blocked)
+        effort = np.where(held, 1, effort)
+    used = given.allowed
+    if len(used):
+        uses = np.where(network.use_counts_threads, busy[network.use_phase], flow[network.use_phase])
+        used = np.minimum(network.limits.sum(network.uses.sum(uses)), given.allowed)
+    return Activity(busy, np.minimum(blocked, working * on_duty - busy), used, effort)
+
+
+class Ledger:
+    def __init__(self, network: Network, lanes: int) -> None:
+        self._network = network
+        self._table = np.zeros((ledger_rows(network), lanes))
+        self.now = _entries(network, self._table)
+        self.peak = np.zeros_like(self.now.queue)
+        self.paid = np.zeros_like(self.now.duty)  # thread-seconds, on duty or not
+        self.down = np.zeros((network.pipelines.count, lanes))
+        self.started = np.full(self.now.taken.shape, np.inf)
+        self._kept: list[tuple[Flags, Array]] = []
+        self._last_kept = np.zeros(lanes)
+        self._detailed_steps = detailed_steps(network)
+
+    def add(self, seconds: Array, settings: Settings, rates: Rates, doing: Activity, running: Array) -> None:
+        now, paid = self.now, settings.threads * seconds
+        np.minimum(self.started, np.where(rates.rate * seconds > 0, now.time, np.inf), out=self.started)
+        for total, rate in (
+            (now.taken, rates.rate),
+            (now.entered, rates.inflow),
+            (now.busy, doing.busy),
+            (now.blocked, doing.blocked),
+            (now.used, doing.used),
+            (now.load, doing.used / settings.allowed),
+        ):
+            total += rate * seconds
+        self.paid += paid
+        now.duty[:] += paid * self._network.phases.spread(running)
+
+    def move_queues(self, seconds: Array, queue: Array, level: Array) -> None:
+        now = self.now
+        now.queue_area[:] += (now.queue + queue) * (seconds / 2)
+        now.queue[:], now.level[:] = queue, level
+        np.maximum(self.peak, queue, out=self.peak)
+
+    def keep(self, step: int, lanes: Flags, needed: Flags) -> None:
+        """Put the present moment into these lanes' histories, as far as there is room or it is `needed`."""
+        if step > self._detailed_steps:
+            lanes = lanes & (needed | (self.now.time > 1.01 * self._last_kept))
+        if lanes.any():
+            self._kept.append((lanes, self._table[:, lanes]))
+            self._last_kept[lanes] = self.now.time[lanes]
+
+    def histories(self) -> list[Entries]:
+        owners = np.concatenate([np.flatnonzero(lanes) for lanes, _ in self._kept])
+        table = np.concatenate([moment for _, moment in self._kept], axis=1)
+        self._kept.clear()
+        return [_entries(self._network, table[:, owners == lane]) for lane in range(len(self._last_kept))]

@@ -1,0 +1,95 @@
+"""How fast a stage runs with nothing in its way but its own phases."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from etlviz.engine.flow import probes
+from etlviz.engine.flow.blocking import Server, blocked_capacity
+from etlviz.engine.flow.steps import Step, passages, settle, slowed
+
+Steps = tuple[Step, ...]
+
+NEGLIGIBLE_LOSS = 1e-4
+MOST_IN_BATCHES = 4_000  # records in one phase's hands during a short run
+MOST_SELECTIVITY = 50
+
+
+class Speed(NamedTuple):
+    rate: float
+    blocked: tuple[float, ...]  # mean threads of each phase, at that rate
+
+
+def _servers(steps: Steps) -> list[Server]:
+    return [
+        Server(step.capacity / count, step.threads, step.variance, step.phase.queue)
+        for step, count in zip(steps, passages(steps), strict=True)
+        if count
+    ]
+
+
+def _by_formula(steps: Steps) -> Speed:
+    """The phases before the slowest are taken as blocked whenever they do not work."""
+    servers = _servers(steps)
+    slowest = min(range(len(servers)), key=lambda i: servers[i].capacity)
+    rate = float(blocked_capacity(servers)) if len(servers) > 1 else servers[0].capacity
+    if rate > (1 - NEGLIGIBLE_LOSS) * servers[slowest].capacity:
+        rate = servers[slowest].capacity
+    spare = [step.threads - rate * count * step.time for step, count in zip(steps, passages(steps), strict=True)]
+    return Speed(rate, tuple(threads if i < slowest else 0.0 for i, threads in enumerate(spare)))
+
+
+def _needs_a_run(steps: Steps, guess: Speed) -> bool:
+    if guess.rate == 0:
+        return False
+    # With about as many threads as the hot partition allows, they wait for it by chance.
+    if any(0.5 < step.threads * step.phase.hot_share < 3 and step.threads > 1 for step in steps):
+        return True
+    if len(steps) > 1 and any(step.lump > 1 or step.selectivity > 1 or step.variance > 1.5 for step in steps):
+        return True
+    return guess.rate < min(server.capacity for server in _servers(steps))
+
+
+def _shrunk(steps: Steps) -> Steps:
+    """Steps with the same rate whose batches and selectivity are small enough for a short run."""
+    shrink = max((min(step.lump * step.threads / MOST_IN_BATCHES, step.lump / 50) for step in steps), default=1)
+    smaller, slowdown = [], 1.0
+    for step in steps:
+        phase = slowed(step.phase, step.threads, slowdown)
+        if shrink > 1:
+            batch = phase.batch
+            if batch:
+                size = max(round(batch.size / shrink), 1)
+                wait = batch.max_wait and batch.max_wait / shrink
+                overhead = batch.overhead * size / batch.size
+                batch = batch.model_copy(update={"size": size, "overhead": overhead, "max_wait": wait})
+            phase = phase.model_copy(update={"batch": batch, "queue": round(phase.queue / shrink)})
+        selectivity = min(step.selectivity, MOST_SELECTIVITY)
+        smaller.append(settle(step.kind, phase, step.threads, selectivity))
+        slowdown *= step.selectivity / selectivity if selectivity else 1
+    return tuple(smaller)
+
+
+def _work_out(keys: list[tuple[Steps, int]]) -> list[Speed]:
+    speeds = [_by_formula(steps) for steps, _ in keys]
+    tried, pieces = [], []
+    for i, ((steps, events), guess) in enumerate(zip(keys, speeds, strict=True)):
+        if not _needs_a_run(steps, guess):
+            continue
+        small = _shrunk(steps)
+        events_per_second = guess.rate * sum(passages(small))
+        duration = max(events / events_per_second, probes.settling_time(small, guess.rate))
+        if duration * events_per_second <= probes.MOST_EVENTS:  # past it, threads are so many that the formula holds
+            pools = {"in": probes.UNLIMITED, "out": probes.PLAIN}
+            pieces.append(probes.piece(pools, {"stage": probes.pipeline(small, "in", "out")}, {}, duration))
+            tried.append((i, small))
+    for (i, small), result in zip(tried, probes.run(pieces), strict=True):
+        phases = result.outcomes[0].phases
+        rate = probes.measured_rate(small, phases.busy.tolist(), float(phases.throughput[0]))
+        blocked = np.nan_to_num(phases.blocked) * [step.threads for step in small]
+        speeds[i] = Speed(min(rate, *(server.capacity for server in _servers(keys[i][0]))), tuple(blocked.tolist()))
+    return speeds
+
+
+# Asked for by a stage's steps and the phase completions that its run may take.
+speeds: probes.Memory[tuple[Steps, int], Speed] = probes.Memory(_work_out, 20_000)

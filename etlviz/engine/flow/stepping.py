@@ -1,0 +1,133 @@
+"""A batch of lanes, advanced from event to event.
+
+Between events every rate is constant, so a step costs the same whether it moves ten records or a trillion. Each
+step takes every lane to its own next event.
+"""
+
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from etlviz.engine import pacing
+from etlviz.engine.estimate import Array
+from etlviz.engine.flow import work
+from etlviz.engine.flow.breakdowns import Breakdowns, is_fallible
+from etlviz.engine.flow.buffers import Buffers
+from etlviz.engine.flow.calendar import Calendar
+from etlviz.engine.flow.endings import Endings
+from etlviz.engine.flow.knots import Knots
+from etlviz.engine.flow.ledger import Activity, Ledger, activity
+from etlviz.engine.flow.network import Network
+from etlviz.engine.flow.rates import Conditions, Rates, Solver
+from etlviz.engine.flow.settings import Settings, by_lane
+from etlviz.scenario import Scenario
+
+TURN_SECONDS = 0.01
+
+
+class Lanes:
+    def __init__(self, network: Network, lanes: Sequence[tuple[Scenario, int]]) -> None:
+        self.network, self.scenarios = network, [scenario for scenario, _ in lanes]
+        with pacing.turn():
+            calendars = [Calendar(scenario, network.shape, replication) for scenario, replication in lanes]
+        self.settings = Settings(network, calendars)
+        with pacing.turn():
+            self.buffers = Buffers(network, self.scenarios)
+            self.endings = Endings(network, self.settings, self.buffers)
+            self.ledger = Ledger(network, len(lanes))
+            self.knots = Knots(network, self.settings, self.buffers)
+            self.breakdowns = None
+            if any(is_fallible(line) for scenario in self.scenarios for line in scenario.pipelines.values()):
+                self.breakdowns = Breakdowns(calendars, by_lane(map(work.blended, self.scenarios)) > 0)
+            self.now = self.ledger.now.time
+            self.is_active = np.ones(len(lanes), bool)
+            self._solver = Solver(network, len(lanes))
+            self._end = np.array([scenario.duration or np.inf for scenario in self.scenarios])
+            self._warmup = np.array([scenario.warmup_time for scenario in self.scenarios])
+            self._last_planned = np.array([calendar.last_planned for calendar in calendars])
+            self._even = np.ones((len(network.rivals), len(lanes))), 1 / self.settings.gain[network.loaders].clip(1e-30)
+            self.last_rates = np.zeros_like(self.settings.speed)
+            self._steps = 0
+
+    def run(self, report: Callable[[int], None]) -> None:
+        self.ledger.move_queues(self.now, self.buffers.queues(), self.buffers.level)
+        while self.is_active.any():
+            with pacing.turn(), np.errstate(all="ignore"):
+                stop = time.perf_counter() + TURN_SECONDS
+                while self._step() and time.perf_counter() < stop:
+                    pass
+            work.check_progress(self.network, self._steps, self._solver.sweeps)
+            report(self._steps)
+
+    def conditions(self, ceiling: Array, arrivals: Array) -> Conditions:
+        settings, buffers = self.settings, self.buffers
+        closed_joins = self.endings.closed_joins if len(self.network.join_gauges) else None
+        return Conditions(
+            ceiling, settings.gain, arrivals, buffers.share, buffers.waiting, buffers.full(closed_joins),
+            settings.cost, settings.allowed, *self._even, settings.limit_weight,
+        )  # fmt: skip
+
+    def _step(self) -> bool:
+        network, settings, buffers, endings = self.network, self.settings, self.buffers, self.endings
+        self._note_the_moment()
+        if not self.is_active.any():
+            return False
+        running = ~settings.in_outage * (self.breakdowns.running if self.breakdowns else 1.0)
+        running = network.pipelines.spread(running)
+        given = self.conditions(settings.speed * running * (endings.open & self.is_active), settings.arrivals)
+        given, self.rates = self.knots.refine(given, self._solver.solve(given))
+        self.last_rates = np.where(self.is_active, self.rates.rate, self.last_rates)
+        doing = activity(network, settings, given, self.rates, running)
+        slope = buffers.slopes(self.rates, settings.gain, endings.closed_joins)
+
+        wait = buffers.time_to_bound(slope)
+        if self.breakdowns:
+            wait = np.minimum(wait, self.breakdowns.set_pace(self._has_work(self.rates, doing), settings.in_outage))
+        next_end = endings.next_end
+        mark = np.minimum(np.where(self.now < self._warmup, self._warmup, self._end), settings.next_change)
+        mark = np.minimum(np.minimum(mark, self._end), next_end)
+        self._stop_the_stalled(next_end)
+        seconds = np.where(self.is_active, np.minimum(wait, mark - self.now), 0)
+
+        self.ledger.add(seconds, settings, self.rates, doing, running)
+        self.ledger.down += seconds * (settings.in_outage | (self.breakdowns is not None and self.breakdowns.up == 0))
+        if self.breakdowns:
+            taken = self.rates.rate[network.first_stages]
+            self.breakdowns.advance(seconds, taken, network.pipelines.max(doing.effort))
+        buffers.advance(slope, seconds)
+        self.ledger.move_queues(seconds, buffers.queues(), buffers.level)
+        self.now[:] = np.where(seconds == mark - self.now, mark, self.now + seconds)
+        self._steps += 1
+        return True
+
+    def _note_the_moment(self) -> None:
+        """Let happen what is due, and close the lanes that are over."""
+        ledger, was_active = self.ledger, self.is_active
+        self.settings.advance(np.where(was_active & (self.now < self._end), self.now, -1))
+        closed_before = self.endings.closed_joins
+        self.endings.review(self.now, ledger.now.taken)
+        if self.endings.closed_joins is not closed_before:
+            ledger.keep(self._steps, was_active & (self.endings.closed_joins != closed_before).any(axis=0), was_active)
+            ledger.move_queues(np.zeros_like(self.now), self.buffers.queues(), self.buffers.level)
+        self.is_active = was_active & (self.now < self._end) & ~self.endings.ended.all(axis=0)
+        is_warm = self.now == self._warmup
+        if is_warm.any():
+            ledger.peak[:, is_warm & self.is_active] = ledger.now.queue[:, is_warm & self.is_active]
+        ledger.keep(self._steps, was_active, is_warm | ~self.is_active)
+
+    def _stop_the_stalled(self, next_end: Array) -> None:
+        """Random load and failures go on in a chain that cannot move, so without a duration it would never end."""
+        still = self.is_active & np.isinf(np.minimum(self._end, next_end)) & (self.now >= self._last_planned)
+        if still.any() and (still := still & ~self.rates.rate.any(axis=0)).any():
+            if self.breakdowns and (doubtful := still & self.breakdowns.halted.any(axis=0)).any():
+                given = self.conditions(self.settings.speed * self.endings.open, self.settings.arrivals)
+                still &= ~(doubtful & Solver(self.network, len(still)).solve(given).rate.any(axis=0))
+            self.ledger.keep(self._steps, still, still)
+            self.is_active = self.is_active & ~still
+
+    def _has_work(self, rates: Rates, doing: Activity) -> Array:
+        """The share of the time that each pipeline holds a record: as one server, or as many that seldom queue."""
+        network = self.network
+        at_work = network.pipelines.sum(network.phases.sum(doing.busy))
+        return np.maximum(network.pipelines.max(doing.effort * self.endings.open), -np.expm1(-at_work)).clip(0, 1)

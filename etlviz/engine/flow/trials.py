@@ -1,0 +1,201 @@
+"""Short runs of a knot that has been cut out of its chain."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from etlviz.engine import demand
+from etlviz.engine.flow import probes
+from etlviz.engine.flow.speeds import Steps
+from etlviz.engine.flow.steps import passages, settle
+from etlviz.engine.outcome import Outcome
+from etlviz.scenario import Limit, Noise, Phase, Pool, Scenario
+
+EVENTS, FEWEST_EVENTS = 400_000, 100_000
+DOOR_PLACES = 100
+ENOUGH_RECORDS = 500  # to put a ceiling on a stage
+USED_UP = 0.985
+PRIORITY = 100  # the weight of a stage that only asks for what it is fed, so that noise never holds it back
+
+
+class Line(NamedTuple):
+    name: str
+    steps: Steps
+    source: str
+    target: str
+    share: float | None
+
+
+class Tight(NamedTuple):
+    name: str
+    capacity: int
+    split: str
+    joins: bool
+
+
+class Quota(NamedTuple):
+    counts_threads: bool
+    allowed: float
+    phases: tuple[str, ...]
+
+
+class Cutting(NamedTuple):
+    lines: tuple[Line, ...]
+    pools: tuple[Tight, ...]  # from upstream to downstream
+    quotas: tuple[Quota, ...]
+    supplies: tuple[tuple[str, float], ...]  # the rate at each way in; infinite where a backlog waits
+    doors: tuple[tuple[str, float], ...]  # the rate that each full pool beyond it takes
+
+    @property
+    def is_coupled(self) -> bool:
+        """Whether its stages get in each other's way even when each has all the input that it can take."""
+        loaders = [line.target for line in self.lines]
+        shared = any(len(quota.phases) > 1 for quota in self.quotas)
+        return bool(self.pools) or shared or any(loaders.count(name) > 1 for name, _ in self.doors)
+
+    @property
+    def has_rivals(self) -> bool:
+        fed = {name for name, rate in self.supplies if rate < math.inf}
+        fed.update(pool.name for pool in self.pools if pool.split == "compete")
+        readers = [line.source for line in self.lines if line.source in fed]
+        return len(set(readers)) < len(readers)
+
+    @property
+    def is_worth_trying(self) -> bool:
+        return self.is_coupled or self.has_rivals
+
+
+class Finding(NamedTuple):
+    most: float  # NaN unless this stage sets the pace
+    rate: float
+    weight: float
+
+
+def _scenario(cutting: Cutting, duration: float) -> Scenario:
+    pools = {
+        name: probes.UNLIMITED if rate == math.inf else Pool.model_construct(rate=rate)
+        for name, rate in cutting.supplies
+    }
+    for pool in cutting.pools:
+        pools[pool.name] = Pool(capacity=pool.capacity, split=pool.split, merge="join" if pool.joins else "union")  # type: ignore[arg-type]
+    lines = {line.name: probes.pipeline(line.steps, line.source, line.target, line.share) for line in cutting.lines}
+    for name, rate in cutting.doors:
+        threads = math.ceil(rate * 1e-5)  # keeps the time well above the clock's step
+        steady = Phase.model_construct(threads=threads, time=threads / rate, noise=Noise(cv=0))
+        pools[name], lines[name] = (
+            Pool(capacity=DOOR_PLACES),
+            probes.pipeline([settle("load", steady, threads)], name, "out"),
+        )
+    limits = {
+        f"limit{number}": Limit.model_construct(threads=int(quota.allowed), phases=quota.phases)
+        if quota.counts_threads
+        else Limit.model_construct(rate=quota.allowed, phases=quota.phases)
+        for number, quota in enumerate(cutting.quotas)
+    }
+    return probes.piece(pools | {"out": probes.PLAIN}, lines, limits, duration)
+
+
+@lru_cache(maxsize=5_000)
+def _try(cutting: Cutting, events: int) -> tuple[Finding, ...] | None:
+    """None where a run that is long enough would cost too much."""
+    steps = [step for line in cutting.lines for step in line.steps]
+    events = max(events, probes.TURNOVERS * sum(step.threads * step.lump for step in steps))
+    at_most = demand.expected_events(_scenario(cutting, 1e9)) / 1e9  # a second; limits and joins are left out
+    shortest = probes.TURNOVERS * max(step.time * step.lump for step in steps)
+    duration, outcome = min(events, probes.MOST_EVENTS) / at_most / 8, None
+    for _ in range(4):
+        outcome = probes.run([_scenario(cutting, duration)])[0].outcomes[0]
+        pace = max(outcome.phases.handled.sum(), 100) / duration
+        if duration >= shortest and (pace * duration > events / 2 or outcome.stalled):
+            return _findings(cutting, outcome)
+        duration = max(events / pace, shortest)
+        if pace * duration > probes.MOST_EVENTS:
+            break
+    return None
+
+
+def _pushed(cutting: Cutting) -> set[str]:
+    """The pools that would pass on more if the knot took it."""
+    pushed = {name for name, rate in cutting.supplies if rate == math.inf}
+    for pool in cutting.pools:
+        if (all if pool.joins else any)(line.source in pushed for line in cutting.lines if line.target == pool.name):
+            pushed.add(pool.name)
+    return pushed
+
+
+def _findings(cutting: Cutting, outcome: Outcome) -> tuple[Finding, ...]:
+    """A stage sets the pace if records are mostly at hand for it, there is mostly room, and no limit is used up."""
+    pushed, phases = _pushed(cutting), outcome.phases
+    capacities = [(pool.name, pool.capacity) for pool in cutting.pools] + [
+        (name, DOOR_PLACES) for name, _ in cutting.doors
+    ]
+    queues = outcome.pools.mean_queue[len(cutting.supplies) :]
+    full = {name for (name, capacity), queue in zip(capacities, queues, strict=False) if queue > capacity / 2}
+    at_hand = full | {name for name, _ in cutting.supplies}
+    limited = {
+        phase.partition(".")[0]
+        for quota, load in zip(cutting.quotas, outcome.limits.load, strict=True)
+        if load > USED_UP
+        for phase in quota.phases
+    }
+    firsts = np.cumsum([0, *(len(line.steps) for line in cutting.lines)]).tolist()
+    backlogs = outcome.counters.phase_queue.mean(axis=0)
+    longest = {
+        line.source: line.name
+        for line, _ in sorted(zip(cutting.lines, backlogs[firsts[:-1]], strict=True), key=lambda pair: pair[1])
+    }
+    findings = []
+    for line, first in zip(cutting.lines, firsts, strict=False):
+        busy = phases.busy[first : first + len(line.steps)].tolist()
+        rate = probes.measured_rate(line.steps, busy, float(phases.throughput[first]))
+        sets_pace = (
+            line.source in pushed & at_hand
+            and line.target not in full
+            and line.name not in limited
+            and (line.share is None or longest[line.source] == line.name)
+            and phases.handled[first] >= ENOUGH_RECORDS
+        )
+        rate = max(rate, 1e-3 / outcome.totals.end_time / sum(passages(line.steps)))
+        findings.append(
+            Finding(rate if sets_pace else math.nan, rate, rate * (1 if line.source in pushed else PRIORITY))
+        )
+    return tuple(findings)
+
+
+def _coarse(rate: float) -> float:
+    """Shares change slowly with the load, so nearby rates can use one run."""
+    return 1.04 ** round(math.log(rate, 1.04))
+
+
+@lru_cache(maxsize=5_000)
+def find(cutting: Cutting, speeds: tuple[float, ...], knots: int) -> tuple[Finding, ...] | None:
+    """Start with a backlog at every way in. Those that turn out to get less than they could take are then fed that."""
+    events = max(EVENTS // (1 + knots // 8), FEWEST_EVENTS)
+    fed: dict[str, float] = {}
+    findings: tuple[Finding, ...] | None = tuple(Finding(math.nan, speed, speed) for speed in speeds)
+    while True:
+        if fed or cutting.is_coupled:
+            supplies = tuple((name, fed.get(name, math.inf)) for name, _ in cutting.supplies)
+            findings = _try(cutting._replace(supplies=supplies), events)
+        if findings is None:
+            return None
+        rates = list(zip(cutting.lines, findings, strict=True))
+        satisfied = {
+            name: supply
+            for name, supply in cutting.supplies
+            if name not in fed and supply < sum(found.rate for line, found in rates if line.source == name)
+        }
+        fed |= satisfied
+        if not satisfied:
+            return findings if cutting.is_coupled else _shares_only(findings)
+        if len(fed) == len(cutting.supplies):
+            if not cutting.has_rivals:
+                return _shares_only(findings)
+            supplies = tuple((name, _coarse(fed[name])) for name, _ in cutting.supplies)
+            return _try(cutting._replace(supplies=supplies), FEWEST_EVENTS)
+
+
+def _shares_only(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
+    return tuple(found._replace(most=math.nan) for found in findings)

@@ -1,0 +1,106 @@
+"""How many steps a scenario needs of the flow engine, and the limits on that."""
+
+import math
+
+from etlviz.engine import demand
+from etlviz.engine.flow.network import Network
+from etlviz.scenario import Background, InputError, Scenario, units
+
+MOST_STEPS = 200_000  # for one replication of a small chain
+MOST_LANE_STEPS = 20_000_000  # over its replications
+STAGES_PER_STEP = 200  # a step costs double with this many stages
+SWEEPS_PER_STEP = 10
+MOST_PAUSES = 200  # a pipeline with more recovery points than this has their cost spread evenly
+
+
+def is_random(scenario: Scenario) -> bool:
+    """Whether replications differ in the flow engine."""
+    return any(line.failures for line in scenario.pipelines.values()) or any(load.every for load in _loads(scenario))
+
+
+def _loads(scenario: Scenario) -> list[Background]:
+    parts = [*scenario.phases.values(), *scenario.limits.values()]
+    return [part.background for part in parts if part.background]  # type: ignore[attr-defined]
+
+
+def _working_times(scenario: Scenario) -> list[float]:
+    """About how long each pipeline has work."""
+    records, end = demand.expected_records(scenario), scenario.duration or math.inf
+    quotas = {
+        name.rpartition(".")[0]: limit.rate for limit in scenario.limits.values() if limit.rate for name in limit.phases
+    }
+    times = []
+    for name, line in scenario.pipelines.items():
+        rate = min(demand.top_rate(line), quotas.get(name, math.inf))
+        times.append(min(records[name] / rate, end) if rate else 0.0)
+    arriving = [pool.rate_steps[-1][0] if not pool.endless else end for pool in scenario.pools.values()]
+    return [min(max(time, *arriving), end) if time else 0.0 for time in times]
+
+
+def blended(scenario: Scenario) -> list[bool]:
+    """For each pipeline, whether its recovery points are so many, or so cheap, that their pauses do not show."""
+    if not any(line.recovery_points for line in scenario.pipelines.values()):
+        return [False] * len(scenario.pipelines)
+    return [
+        (points := line.recovery_points) is not None and (points.cost == 0 or time > MOST_PAUSES * points.every)
+        for line, time in zip(scenario.pipelines.values(), _working_times(scenario), strict=True)
+    ]
+
+
+def _breakdown_steps(scenario: Scenario, times: list[float]) -> float:
+    steps = 0.0
+    for line, time, is_blended in zip(scenario.pipelines.values(), times, blended(scenario), strict=True):
+        points = line.recovery_points
+        if points and not is_blended:
+            steps += 3 * time / points.every
+        if line.failures and time:
+            if line.resume == "restart" and line.replicas == 1:
+                at_risk = min(points.every + points.cost if points else time, time) / line.failures.mtbf
+                time = min(time * math.expm1(min(at_risk, 50)) / at_risk, scenario.duration or math.inf)
+            steps += 3 * line.replicas * time / line.failures.mtbf
+    return steps
+
+
+def expected_steps(scenario: Scenario) -> float:
+    """About how many events one replication has."""
+    lines, loads = scenario.pipelines.values(), _loads(scenario)
+    steps = 2.0 + len(lines) + sum(3 * len(line.outages) for line in lines) + sum(3 * len(x.windows) for x in loads)
+    steps += sum(len(phase.thread_steps) - 1 for phase in scenario.phases.values())
+    end = scenario.duration or math.inf
+    profiles = {
+        (pool.repeat, tuple(start for start, _ in pool.rate_steps)) for pool in scenario.pools.values() if pool.rate
+    }
+    steps += sum(len(starts) * (end / repeat if repeat and end < math.inf else 1) for repeat, starts in profiles)
+    if is_random(scenario) or any(line.recovery_points for line in lines):
+        times = _working_times(scenario)
+        span = max(times) if scenario.is_finite else end
+        steps += _breakdown_steps(scenario, times)
+        steps += sum(3 * span / (load.every + load.lasts) for load in loads if load.every and load.lasts)
+    return steps
+
+
+def most_steps(stages: int) -> float:
+    return MOST_STEPS / (1 + stages / STAGES_PER_STEP) + 4 * stages
+
+
+def _too_many(stages: int) -> InputError:
+    return InputError(
+        "failures, background load and schedules change the flow more often than the limit for a chain of this size, "
+        f"{units.format_number(most_steps(stages))} times a run. Use a shorter duration, or make them rarer"
+    )
+
+
+def check_size(scenario: Scenario, steps: float, replications: int) -> None:
+    """Refuse at once what would take too long."""
+    stages = len(scenario.pipelines)
+    if steps > most_steps(stages):
+        raise _too_many(stages)
+    if replications > (most := max(int(MOST_LANE_STEPS / (steps * (1 + stages / 10))), 1)):
+        raise InputError(f"replications: the limit for a chain of this size that changes this often is {most:,}")
+
+
+def check_progress(network: Network, steps: int, sweeps: int) -> None:
+    """The estimate can be far out, as when restarts keep a job from ever finishing."""
+    stages = len(network.shape.stages)
+    if max(steps, sweeps / SWEEPS_PER_STEP) > 2 * most_steps(stages):
+        raise _too_many(stages)
