@@ -4,4 +4,4 @@ import streamlit as st
 
 from etlviz.ui import server
 
-app = st.App(server.page, routes=server.ROUTES, lifespan=server.lifespan)
+app = st.App(server.page, **server.OPTIONS)

@@ -1,13 +1,14 @@
 """Putting a component of `frontend/` on the page."""
 
 import json
+import logging
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import streamlit as st
 
-from etlviz.ui import assets, state
+from etlviz.ui import assets, state, text
 
 # Streamlit sends this script on every run, so it only fetches the bundle.
 _LOADER = """
@@ -32,9 +33,9 @@ def mount(name: str, *, key: str, data: Any, on_event: Callable[[Any], None] | N
                 try:
                     with page.refusals():
                         on_event(event)
-                except Exception:
-                    handled[key] = number  # or it would be sent again for ever
-                    raise
+                except Exception:  # it would take the whole page with it, Undo included
+                    logging.getLogger(__name__).exception("%s failed on an event", key)
+                    page.message = text.FAULT
                 handled[key] = number
 
     # As bytes, because Streamlit would serialise a dict twice and probe its values for data frames.

@@ -14,10 +14,8 @@ import streamlit as st
 from streamlit import net_util
 
 from etlviz import engine
-from etlviz.ui import assets, shell
+from etlviz.ui import assets, shell, text
 from etlviz.ui.live import PREPARED
-
-ROUTES = [assets.ROUTE]
 
 _HERE = Path(__file__).parent
 _SETTINGS = _HERE / "config.toml" if (_HERE / "config.toml").exists() else _HERE.parents[1] / ".streamlit/config.toml"
@@ -37,6 +35,14 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
     if not st.get_option("server.headless"):
         Timer(0.5, webbrowser.open, [_url()]).start()
     yield
+
+
+def _apologise(error: Exception) -> bool:
+    text.say(text.FAULT, "error")
+    return True
+
+
+OPTIONS: dict[str, Any] = {"routes": [assets.ROUTE], "lifespan": lifespan, "on_script_error": _apologise}
 
 
 def _prepare() -> None:
@@ -65,4 +71,4 @@ def serve(host: str, port: int | None, prefix: str, open_browser: bool) -> None:
     settings |= {"server.address": host, "server.baseUrlPath": prefix.strip("/"), "server.headless": not open_browser}
     if port is not None:
         settings["server.port"] = port
-    st.App(page, routes=ROUTES, lifespan=lifespan).run(config=settings)
+    st.App(page, **OPTIONS).run(config=settings)

@@ -10,13 +10,13 @@ from etlviz.ui.views import VIEWS, View
 def show() -> None:
     st.set_page_config(page_title="etlviz", layout="wide")
     page = state.current()
-    before = page.scenario, page.view
+    scenario, view = page.scenario, page.view
     with jobs.of_tab().run():
         topbar.show()
         if page.base_url is not None:  # until then, only the browser knows which scenario this tab has
             _show_body(page)
             _show_message(page)
-    if (page.scenario, page.view) != before:
+    if page.scenario is not scenario or page.view != view:
         st.rerun()
 
 

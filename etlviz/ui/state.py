@@ -32,7 +32,9 @@ class Page:
     def replace(self, scenario: Scenario) -> None:
         """Make a change, as one step of undo."""
         self.message = ""
-        if scenario != self.scenario:
+        if scenario != self.scenario or list(scenario.pinned) != list(
+            self.scenario.pinned
+        ):  # the first is the baseline
             self._past.append(self.scenario)
             self._future.clear()
             self.scenario = scenario

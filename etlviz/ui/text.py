@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 Kind = Literal["body", "note", "heading", "good", "warning", "error"]
 
+FAULT = "That did not work, because of a fault in etlviz. Your scenario is safe. The server's log has the details."
+
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Addresses, :emoji: and arrows are recognised after backslashes are removed, so an invisible joiner breaks them up.
 _RECOGNISED_LATE = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE)

@@ -19,6 +19,7 @@ import numpy as np
 from etlviz.engine import pacing
 from etlviz.scenario import InputError, Scenario
 from etlviz.ui.scheduler import Claim, Scheduler
+from etlviz.ui.text import FAULT
 
 CACHE_BYTES = 100_000_000
 _PAUSE_AFTER_FIRST = 0.25  # the browser, often on the same machine, paints; a slider may well move again
@@ -82,7 +83,7 @@ class Job(pacing.Pacer):
             self.error = str(error)
         except Exception:
             logging.getLogger(__name__).exception("%s failed", work)
-            self.error = "This could not be worked out, because of a fault in etlviz. Your scenario is unchanged."
+            self.error = FAULT
         self.done = True
         self._announce()
 

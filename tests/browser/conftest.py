@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.harness import NO_CHROMIUM, dashboard, launch_chromium
+from etlviz.ui.text import FAULT
 from tests.browser.driving import settle
 
 PATIENCE_MS = 60_000
@@ -33,7 +34,7 @@ def server(browser):
 def visit(browser, server):
     """Opens an address, whole or relative to the server, and waits for the first answer.
 
-    The test fails if a script on the page throws, the server shows an exception, or the page asks another host for
+    The test fails if a script on the page throws, the server reports a fault, or the page asks another host for
     anything.
     """
     pages, faults = [], []
@@ -51,8 +52,8 @@ def visit(browser, server):
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.set_default_timeout(COMPILING_MS)
         page.goto(url)
-        page.locator(".etl-verdict, .stException").first.wait_for()
-        assert not page.locator(".stException").count()
+        page.locator(".etl-verdict").or_(page.get_by_text(FAULT)).first.wait_for()
+        assert not page.get_by_text(FAULT).count()
         settle(page)
         page.set_default_timeout(PATIENCE_MS)
         return page
@@ -60,6 +61,6 @@ def visit(browser, server):
     yield open_page
     for page in pages:
         if not page.is_closed():
-            faults += page.locator(".stException").all_inner_texts()
+            faults += page.get_by_text(FAULT).all_inner_texts()
             page.close()
     assert not faults

@@ -117,7 +117,7 @@ def test_markup_in_names_stays_text_in_every_chart(visit):
     for tab, words in shown.items():
         open_tab(page, tab)
         expect(page.get_by_role("tabpanel", name=tab)).to_contain_text(words)
-        expect(page.locator(".stMain").locator("a, img")).to_have_count(0)
+        expect(page.locator(".st-key-answer, .st-key-charts, .st-key-panel").locator("a, img")).to_have_count(0)
 
 
 def test_a_long_run_shows_progress_and_can_be_stopped_at_phone_width(visit):

@@ -74,6 +74,7 @@ def test_every_key_of_the_schema_has_a_field(panel):
             if item["type"] == "part" and item["fields"] is None:
                 scenario = changed(scenario, path, changes.ADD)
     variants = [changed(scenario, (*LOAD, "timing"), timing) for timing in wording.TIMINGS]
+    variants.append(changed(scenario, ("pools", "a", "split"), "route"))
     offered = {(type(value_at(each, path[:-1])).__name__, path[-1]) for each in variants for path in panel(each)}
     drawn = {("Pipeline", "source"), ("Pipeline", "target"), ("Pool", "position")}
     recorded = {("Scenario", "version"), ("Scenario", "import_notes"), ("Pool", "assumed"), ("Pipeline", "assumed")}

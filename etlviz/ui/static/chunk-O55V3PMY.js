@@ -127,6 +127,11 @@ button.break svg { color: var(--alarm); stroke-width: 0.5; }
 .choices input { margin: 0; accent-color: var(--accent); }
 .choices small { color: var(--faint); font-size: 13px; font-weight: 400; }
 
+.letters b { color: var(--ink); }
+
+@container (width < 900px) {
+  .legend .letters { display: none; }
+}
 @container (width < 760px) {
   .selection button span { display: none; }
 }
