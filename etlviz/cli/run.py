@@ -1,0 +1,87 @@
+"""`etlviz run` and `etlviz presets`."""
+
+import json
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from etlviz.cli.arguments import AsJson, EngineChoice, EngineOption, Source
+from etlviz.cli.terminal import print_rows
+
+if TYPE_CHECKING:
+    from etlviz.analysis.answer import Answer
+    from etlviz.engine import Estimate
+
+_MOST_ROWS = 40
+
+
+def presets() -> None:
+    """List the scenarios that come with etlviz."""
+    from etlviz.scenario import presets
+
+    print_rows([{"Preset": name, "Question": presets.load(name).description.strip()} for name in presets.names()])
+
+
+def run(source: Source, as_json: AsJson = False, engine: EngineOption = EngineChoice.AUTO) -> None:
+    """Simulate a scenario and say where it chokes."""
+    from etlviz.analysis.answer import answer
+    from etlviz.cli.progress import progress_bar
+    from etlviz.scenario import load
+
+    scenario = load(source)
+    with progress_bar("Simulating"):
+        found = answer(scenario, engine.value)
+    if as_json:
+        print(json.dumps(found.to_json(), allow_nan=False))
+    else:
+        _print(found)
+
+
+def _print(found: "Answer") -> None:
+    from etlviz.scenario.units import format_number, format_rate, format_share, format_time
+
+    result = found.result
+
+    def row(name: str, estimate: "Estimate", write: Callable[[float], str]) -> dict[str, str]:
+        interval = f"{write(estimate.low)} to {write(estimate.high)}" if result.replications > 1 else "one run only"
+        return {"Figure": name, "Mean": write(estimate.mean), "95% interval": interval}
+
+    print(found.verdict.text)
+    rows = [row("Throughput", result.throughput, format_rate)]
+    if result.finish_time:
+        rows.append(row("Finish time", result.finish_time, format_time))
+    steady = "" if found.verdict.steady_latency else " (not steady)"
+    rows += [
+        row(f"Latency {key}{steady}", value, format_time) for key, value in vars(result.latency).items() if value.known
+    ]
+    print_rows(rows)
+
+    marks = dict.fromkeys(found.diagnosis.bottlenecks, "bottleneck")
+    phases = sorted(result.phases.items(), key=lambda item: (item[0] not in marks, -item[1].busy.mean))
+    print_rows(
+        [
+            {"Phase": name}
+            | {key.title(): f"{getattr(phase, key).mean:.0%}" for key in ("busy", "blocked", "idle")}
+            | {"": marks.get(name, "")}
+            for name, phase in phases[:_MOST_ROWS]
+        ]
+    )
+    print_rows(
+        [
+            {"Shared limit": name, "Load": format_share(limit.load.mean), "": marks.get(name, "")}
+            for name, limit in result.limits.items()
+        ]
+    )
+    pools = sorted(result.pools.items(), key=lambda item: -item[1].peak_queue.mean)
+    print_rows(
+        [
+            {"Pool": name, "Enters": format_rate(pool.throughput.mean)}
+            | {
+                f"{key.title()} queue": format_number(getattr(pool, f"{key}_queue").mean)
+                for key in ("mean", "peak", "final")
+            }
+            for name, pool in pools[:_MOST_ROWS]
+        ]
+    )
+    if max(len(phases), len(pools)) > _MOST_ROWS:
+        print(f"The tables stop at {_MOST_ROWS} rows; --json gives them all.")
+    print(f"Engine: {result.engine}. Replications: {result.replications}. Seed: {result.scenario.seed}.")
