@@ -16,4 +16,8 @@ class View(NamedTuple):
 
 VIEWS: list[View] = [
     # In the order that a workshop asks them.
+    View("importing", "Import", "How would my own pipeline do?", needs_chain=False),
+    View("calibrate", "Calibrate", "What do my measurements say?", needs_chain=False),
+    View("compare", "Compare", "Which what-if is better?"),
+    View("report", "Report", "What do we take away?"),
 ]

@@ -1,0 +1,58 @@
+"""Pinned what-ifs: copies of the chain that travel inside the scenario. The first is the baseline."""
+
+from itertools import count
+
+from etlviz.scenario import InputError, Scenario, bounds, change, fingerprint
+from etlviz.scenario.errors import quoted
+
+CURRENT = "Current"
+
+
+def chain_alone(scenario: Scenario) -> Scenario:
+    """Without what belongs to the whole meeting: its pins and notes."""
+    return scenario.model_copy(update={"pinned": {}, "notes": ""})
+
+
+def suggested_name(scenario: Scenario) -> str:
+    if not scenario.pinned:
+        return "Baseline"
+    return next(name for number in count(1) if (name := f"What-if {number}") not in scenario.pinned)
+
+
+def pin(scenario: Scenario, name: str = "") -> Scenario:
+    name = " ".join(name.split()) or suggested_name(scenario)
+    if name in scenario.pinned:
+        raise InputError(f"A what-if is already called {quoted(name)}. Choose another name, or remove it first.")
+    if len(scenario.pinned) >= bounds.PINNED:
+        raise InputError(f"At most {bounds.PINNED} what-ifs can be pinned. Remove one first.")
+    return change(scenario, {("pinned", name): chain_alone(scenario)})
+
+
+def unpin(scenario: Scenario, name: str) -> Scenario:
+    return change(scenario, {("pinned", name): None})
+
+
+def make_baseline(scenario: Scenario, name: str) -> Scenario:
+    return scenario.model_copy(update={"pinned": {name: scenario.pinned[name]} | scenario.pinned})
+
+
+def restore(scenario: Scenario, name: str) -> Scenario:
+    """That what-if as the chain being worked on, with the pins and notes kept."""
+    return scenario.pinned[name].model_copy(update={"pinned": scenario.pinned, "notes": scenario.notes})
+
+
+def pinned_as(scenario: Scenario) -> str | None:
+    """The name of a pin that gives the same figures as the current chain."""
+    current = fingerprint(scenario)
+    return next((name for name, other in scenario.pinned.items() if fingerprint(other) == current), None)
+
+
+def what_ifs(scenario: Scenario) -> dict[str, Scenario]:
+    """What there is to compare, the baseline first. The current chain comes last, unless it is one of the pins."""
+    chains = {name: chain_alone(other) for name, other in scenario.pinned.items()}
+    if pinned_as(scenario) is None:
+        name = CURRENT
+        while name in chains:
+            name += " (unpinned)"
+        chains[name] = chain_alone(scenario)
+    return chains

@@ -1,0 +1,101 @@
+"""Bytes from strangers to JSON, XML or text, within limits."""
+
+import gzip
+import io
+import json
+import zlib
+from typing import Any, TypeVar
+from xml.etree.ElementTree import Element
+
+from defusedxml import DefusedXmlException, ElementTree
+from pydantic import BaseModel, ValidationError
+
+from etlviz.scenario import InputError
+
+MB = 1_000_000
+MAX_BYTES = 100 * MB
+MAX_XML_BYTES = 20 * MB
+MAX_TEXT_BYTES = 2 * MB
+# Memory follows the number of values, not of bytes. A dbt manifest has one for every 25 bytes or so.
+MAX_JSON_VALUES = 6_000_000
+MAX_XML_TAGS = 1_000_000
+# Most of a large manifest or flow. Dropping it while parsing keeps memory low.
+_BULK = ("raw_code", "compiled_code", "columns", "macros", "docs", "properties", "propertyDescriptors")
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+
+def unpacked(content: bytes) -> bytes:
+    """The content, out of its gzip wrapper if it has one, as NiFi's flow.json.gz does."""
+    if content.startswith(b"\x1f\x8b"):
+        try:
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
+        except (OSError, EOFError, zlib.error):
+            raise InputError("The file is a damaged or incomplete gzip archive.") from None
+    _check_size(content, MAX_BYTES, "An imported file")
+    return content
+
+
+def first_character(content: bytes) -> bytes:
+    """The first byte past any byte-order mark and white space."""
+    first = content.lstrip(b"\xef\xbb\xbf\xfe\xff\x00 \t\r\n")[:1]
+    if not first:
+        raise InputError("The file is empty.")
+    return first
+
+
+def read_json(content: bytes) -> Any:
+    if sum(map(content.count, b",{[")) > MAX_JSON_VALUES:
+        raise InputError(f"The file holds more than the limit of {MAX_JSON_VALUES:,} JSON values.")
+    try:
+        return json.loads(content, object_hook=_without_bulk)
+    except json.JSONDecodeError as error:
+        raise InputError(f"Line {error.lineno}, column {error.colno}: not valid JSON ({error.msg}).") from None
+    except UnicodeDecodeError:
+        raise InputError("The file is not UTF-8 text. Save it as UTF-8.") from None
+    except ValueError:
+        raise InputError("The file holds a number with thousands of digits.") from None
+    except RecursionError:
+        raise InputError("The file's JSON is nested too deeply.") from None
+
+
+def read_xml(content: bytes) -> Element:
+    _check_size(content, MAX_XML_BYTES, "An XML file")
+    if content.count(b"<") > MAX_XML_TAGS:
+        raise InputError(f"The file holds more than the limit of {MAX_XML_TAGS:,} XML tags.")
+    try:
+        return ElementTree.fromstring(content.lstrip(), forbid_dtd=True)
+    except DefusedXmlException:
+        raise InputError("XML with a DOCTYPE or entities is refused. Hop and Kettle write neither.") from None
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise InputError(f"The file is not valid XML: {error}.") from None
+
+
+def read_text(content: bytes) -> str:
+    _check_size(content, MAX_TEXT_BYTES, "A file that is neither JSON nor XML")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError("The file is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def shaped(shape: type[Shape], document: Any, what: str) -> Shape:
+    """The few fields that `shape` names. A fault is told by its place, never its value, which could be a secret."""
+    try:
+        return shape.model_validate(document)
+    except ValidationError as error:
+        fault = error.errors(include_input=False)[0]
+        place = " > ".join(map(str, fault["loc"]))[:300] or "the top"
+        cause = "should be an object" if fault["type"] == "model_type" else fault["msg"].lower()
+        raise InputError(f"Not a valid {what}, at {place}: {cause}.") from None
+
+
+def _without_bulk(entries: dict[str, Any]) -> dict[str, Any]:
+    for key in _BULK:
+        entries.pop(key, None)
+    return entries
+
+
+def _check_size(content: bytes, limit: int, what: str) -> None:
+    if len(content) > limit:
+        raise InputError(f"{what} may be at most {limit // MB} MB.")

@@ -1,0 +1,76 @@
+"""The section that says what the figures rest on."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from etlviz.analysis.answer import Answer
+from etlviz.analysis.changes import describe
+from etlviz.report.blocks import Block, Bullets, Section, Table, Text
+from etlviz.scenario import Scenario, to_data
+from etlviz.scenario.fields import PHASE_KINDS
+from etlviz.scenario.units import format_time
+
+_ENGINES = {"records": "record by record", "flow": "as a flow"}
+_NO_SETTING = {"from", "to", "position", "assumed", *PHASE_KINDS}
+
+
+def section(scenario: Scenario, answer: Answer) -> Section:
+    data = to_data(scenario)
+    blocks: list[Block] = [Text(_method(scenario, answer))]
+    if guesses := list(_guesses(scenario)):
+        blocks += [
+            Text("These values are assumed: the imported file did not give them, and nobody has set them since."),
+            Table(["Part", "Assumed"], guesses),
+        ]
+    if scenario.import_notes:
+        blocks += [Text("Notes from the import:"), Bullets(scenario.import_notes)]
+    pipelines = [
+        [f"{name}\n{line['from']} → {line['to']}", "\n".join([*_phases(scenario, name, line), *_settings(line)])]
+        for name, line in data["pipelines"].items()
+    ]
+    blocks.append(Table(["Pipeline", "Settings"], pipelines))
+    for title, group in (("Pool", "pools"), ("Shared limit", "limits")):
+        rows = [[name, "; ".join(_settings(part))] for name, part in data.get(group, {}).items()]
+        if rows := [row for row in rows if row[1]]:
+            blocks.append(Table([title, "Settings"], rows))
+    if goal := _settings(data.get("goal", {})):
+        blocks.append(Text(f"The goal: {'; '.join(goal)}."))
+    return Section("Assumptions", blocks)
+
+
+def _method(scenario: Scenario, answer: Answer) -> str:
+    result = answer.result
+    length = f"for {format_time(scenario.duration)}" if scenario.duration else "until everything is loaded"
+    warmup = f", leaving out the first {format_time(scenario.warmup_time)}" if scenario.warmup_time else ""
+    runs = "One run" if result.replications == 1 else f"{result.replications:,} runs"
+    return (
+        f"{runs} from seed {scenario.seed}, simulated {_ENGINES[result.engine]} {length}{warmup}. "
+        "Intervals cover the randomness of the simulation, not errors in the settings below. "
+        "Rates are per second, and arrivals are random (Poisson)."
+    )
+
+
+def _settings(part: dict[str, Any]) -> list[str]:
+    return [f"{key} {describe(value)}" for key, value in part.items() if key not in _NO_SETTING]
+
+
+def _phases(scenario: Scenario, name: str, line: dict[str, Any]) -> Iterator[str]:
+    """Threads and noise are spelled out even where they are the default: a reader has no form to look them up in."""
+    for kind, phase in scenario.pipelines[name].phases.items():
+        always = phase.model_dump(include={"threads"} if phase.uniform else {"threads", "noise"})
+        given = {"threads": None, **line[kind], **always}
+        yield f"{kind}: {'; '.join(_settings(given))}"
+
+
+def _guesses(scenario: Scenario) -> Iterator[list[str]]:
+    for group in ("pipelines", "pools"):
+        for name, part in getattr(scenario, group).items():
+            if part.assumed:
+                written = part.model_dump()
+                yield [name, "; ".join(f"{key} {describe(_at(written, key))}" for key in part.assumed)]
+
+
+def _at(data: Any, dotted_key: str) -> Any:
+    for key in dotted_key.split("."):
+        data = data.get(key) if isinstance(data, dict) else None
+    return data

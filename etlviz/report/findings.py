@@ -1,0 +1,71 @@
+"""The sections that say what the simulation found."""
+
+from collections.abc import Callable, Mapping
+
+from etlviz.analysis import comparison_table
+from etlviz.analysis.answer import Answer
+from etlviz.analysis.comparison import Trial
+from etlviz.analysis.measure import MEASURES
+from etlviz.charts import results
+from etlviz.charts.picture import picture
+from etlviz.engine import Estimate
+from etlviz.report.blocks import Block, Chart, Picture, Section, Table, Text
+from etlviz.scenario import Scenario
+from etlviz.scenario.units import format_rate
+
+_MOST_TARGETS = 8
+_BAR_HEIGHT = 20
+
+
+def figures(scenario: Scenario, answer: Answer) -> Section:
+    rows = []
+    for measure in MEASURES:
+        if figure := measure.estimate(answer.result):
+            unsteady = measure.is_latency and not answer.verdict.steady_latency
+            cells = ["Not steady", "depends on the run's length"] if unsteady else _cells(figure, measure.format)
+            rows.append([measure.label, *cells])
+    if 1 < len(scenario.targets) <= _MOST_TARGETS:  # copies count at every target, so the sum alone can mislead
+        pools = answer.result.pools
+        rows[1:1] = [
+            [f"… of that, into {name}", *_cells(pools[name].throughput, format_rate)] for name in scenario.targets
+        ]
+    return Section("Figures", [Table(["Figure", "Mean", "95% interval"], rows)])
+
+
+def _cells(figure: Estimate, spell: Callable[[float], str]) -> list[str]:
+    low, high = spell(figure.low), spell(figure.high)
+    return [spell(figure.mean), "" if low == high else f"{low} to {high}"]
+
+
+def chain(scenario: Scenario, answer: Answer) -> Section:
+    return Section("The chain", [Picture(picture(scenario, answer.result, answer.diagnosis.bottlenecks))])
+
+
+def charts(scenario: Scenario, answer: Answer) -> Section:
+    alone = {"": answer.result}
+    bars = min(len(scenario.phases), results.MOST_ROWS)
+    blocks: list[Block] = [
+        Chart(results.time_shares(alone), "Where each phase's threads spend their time", 110 + _BAR_HEIGHT * bars),
+        *_over_time(alone),
+        Chart(results.bottleneck_over_time(alone), "The bottleneck over time", 220),
+    ]
+    if scenario.limits:
+        blocks.append(Chart(results.limit_loads(alone), "The load on each shared limit"))
+    return Section("Charts", blocks)
+
+
+def what_ifs(trials: Mapping[str, Trial], shown_above: str) -> Section:
+    tables = [Table(head, rows) for head, *rows in comparison_table.tables(trials)]
+    note = f"{comparison_table.method(trials)} The rest of this report is about “{shown_above}”."
+    overlaid = _over_time({name: trial.answer.result for name, trial in trials.items()})
+    return Section("What-ifs", [*tables, Text(note), *overlaid])
+
+
+def _over_time(runs: results.Results) -> list[Chart]:
+    found = [
+        Chart(results.queues(runs), "Records waiting. Bands are 95% intervals."),
+        Chart(results.throughput(runs), "Records reaching the targets"),
+    ]
+    if any(result.latency_counts.any() for result in runs.values()):
+        found.append(Chart(results.latency(runs), "The share of records that reach a target within each time"))
+    return found

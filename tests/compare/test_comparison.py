@@ -1,0 +1,125 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from etlviz.analysis import pins
+from etlviz.analysis.changes import changes
+from etlviz.analysis.comparison import compare, on_equal_terms, paired_difference
+from etlviz.analysis.comparison_table import method, tables
+from etlviz.engine import Estimate
+from etlviz.scenario import InputError, change, links, parse
+
+THREADS = ("pipelines", "copy", "load", "threads")
+TIME = ("pipelines", "copy", "load", "time")
+
+
+def chain(source, cv=0.5, threads=2, **keys):
+    load = {"threads": threads, "time": "10ms", "noise": {"family": "gamma", "cv": cv}}
+    pipelines = {"copy": {"from": "in", "to": "out", "load": load}}
+    return parse({"pools": {"in": source, "out": {}}, "pipelines": pipelines, **keys})
+
+
+def cells(baseline, other):
+    [table] = tables(compare({"before": baseline, "after": other}))
+    return {label: after for label, _, after in table}
+
+
+def test_the_interval_is_that_of_a_paired_t_test():
+    rng = np.random.default_rng(1)
+    before = rng.normal(100, 20, 8)
+    after = before + rng.normal(-1, 0.5, 8)
+    gap = paired_difference(Estimate(before), Estimate(after))
+    assert (gap.low, gap.high) == pytest.approx(tuple(stats.ttest_rel(after, before).confidence_interval()))
+
+
+def test_the_interval_includes_an_approximate_engines_error():
+    gap = paired_difference(Estimate(np.full(4, 100.0), 2), Estimate(np.full(4, 103.0), 2))
+    assert (gap.low, gap.high) == (-1, 7)
+
+
+def test_shared_random_numbers_show_an_effect_that_separate_intervals_would_hide():
+    baseline = chain({"records": 200}, cv=1)
+    trials = compare({"before": baseline, "after": change(baseline, {TIME: "9.9ms"})})
+    before, after = (trial.figures["Finish time"] for trial in trials.values())
+    gap = paired_difference(before, after)
+    assert before.low < after.mean < before.high
+    assert gap.high < 0 and gap.mean == pytest.approx(-0.01 * before.mean, rel=0.01)
+
+
+def test_twice_the_threads_halve_a_constant_batch():
+    baseline = chain({"records": 1000}, cv=0)
+    table = cells(baseline, change(baseline, {THREADS: 4}))
+    assert table["What changed"] == "copy.load threads: 2 → 4"
+    assert table["Finish time"] == "2.5 s\nBetter: −2.5 s (50%)"
+    assert table["Throughput"] == "400 records/s\nBetter: +200 records/s (100%)"
+    assert table["Total threads"] == "4\nMore: +2 (100%)"
+
+
+def test_a_chain_that_keeps_up_gains_latency_but_no_throughput():
+    baseline = chain({"rate": 150}, duration="20s")
+    table = cells(baseline, change(baseline, {THREADS: 4}))
+    assert "Within the noise" in table["Throughput"]
+    assert "Better" in table["Mean latency"]
+    assert "Finish time" not in table
+
+
+def test_one_replication_and_another_seed_do_not_pass_luck_off_as_an_effect():
+    baseline = chain({"records": 200}, replications=1)
+    trials = compare({"before": baseline, "after": change(baseline, {("seed",): 2})})
+    assert "Within the noise" in {row[0]: row[2] for row in tables(trials)[0]}["Finish time"]
+    assert "4 pairs" in method(trials) and "seeds differ" in method(trials)
+
+
+def test_missing_and_unsteady_figures_say_so():
+    batch, overloaded = chain({"records": 200}), chain({"rate": 400}, duration="10s")
+    table = cells(batch, overloaded)
+    assert table["Finish time"] == "No figure"
+    assert "(not steady)" in table["Mean latency"]
+
+
+def test_one_engine_runs_every_what_if():
+    small, huge = chain({"records": 100}), chain({"records": 10**11})
+    assert on_equal_terms({"a": small, "b": small})[1] == "records"
+    assert on_equal_terms({"a": small, "b": huge})[1] == "flow"
+
+
+def test_a_what_if_that_cannot_run_is_named():
+    with pytest.raises(InputError, match="what-if 'sketch' cannot run"):
+        compare({"sketch": parse({"pools": {"a": {}}}), "now": chain({"records": 1})})
+
+
+def test_changes_name_added_parts_and_defaults_but_not_looks():
+    before = chain({"rate": 100}, duration="10s")
+    edits = {
+        ("name",): "Renamed",
+        ("pools", "in", "position"): [5, 5],
+        ("pools", "spare"): {},
+        ("pipelines", "copy", "selectivity"): 0.5,
+        ("pipelines", "copy", "failures"): {"mtbf": "1h", "mttr": "5s"},
+        ("duration",): "20s",
+    }
+    assert changes(before, change(before, edits)) == [
+        "Added pool spare",
+        "copy selectivity: 1 → 0.5",
+        "copy failures: none → mtbf 1h, mttr 5s",
+        "duration: 10s → 20s",
+    ]
+
+
+def test_pins_travel_in_the_link_and_can_be_restored():
+    first = pins.pin(chain({"records": 100}, notes="agreed"))
+    assert list(pins.what_ifs(first)) == ["Baseline"]
+    scenario = change(pins.pin(change(first, {THREADS: 4}), "four"), {THREADS: 8})
+    opened = links.decode(links.encode(pins.make_baseline(scenario, "four")))
+    threads = [(name, other.total_threads) for name, other in pins.what_ifs(opened).items()]
+    assert threads == [("four", 4), ("Baseline", 2), ("Current", 8)]
+    restored = pins.restore(opened, "Baseline")
+    assert (restored.total_threads, restored.notes, restored.pinned) == (2, "agreed", opened.pinned)
+    assert list(pins.unpin(opened, "four").pinned) == ["Baseline"]
+
+
+def test_a_pin_is_never_overwritten():
+    scenario = pins.pin(chain({"records": 100}), "Current")
+    with pytest.raises(InputError, match="already called 'Current'"):
+        pins.pin(scenario, " Current ")
+    assert list(pins.what_ifs(change(scenario, {THREADS: 4}))) == ["Current", "Current (unpinned)"]

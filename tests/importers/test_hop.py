@@ -1,0 +1,127 @@
+import random
+
+import pytest
+
+from etlviz.engine import run
+from etlviz.importers import import_file
+from etlviz.scenario import InputError
+from tests.importers.samples import hop_file, step
+
+FORK = [("in", "a"), ("in", "b")]
+
+
+def imported(steps, hops, **options):
+    return import_file(hop_file(steps, hops, **options), "file")
+
+
+def generator(name="in", rows=600, **options):
+    return step(name, "RowGenerator", more=f"<limit>{rows}</limit>", **options)
+
+
+def handled(scenario):
+    """The rows that each step read."""
+    result = run(scenario, replications=1)
+    assert result.finish_time is not None
+    return {name: result.phases[f"{name}.transform"].handled.mean for name in scenario.pipelines}
+
+
+@pytest.mark.parametrize("kettle", [False, True])
+def test_copy_gives_every_step_every_row(kettle):
+    scenario = imported([generator(distribute="N"), step("a"), step("b")], FORK, kettle=kettle)
+    assert scenario.pools["after in"].split == "copy"
+    assert handled(scenario) == {"in": 600, "a": 600, "b": 600}
+
+
+def test_copy_reaches_every_copy_of_a_step():
+    scenario = imported([generator(distribute="N"), step("a", copies=3), step("b")], FORK)
+    rows = handled(scenario)
+    assert (scenario.pipelines["a"].transform.threads, rows["a"]) == (3, 1800)
+    assert rows["b"] == pytest.approx(600, abs=60)  # three standard deviations
+
+
+def test_distribute_deals_rows_round_the_copies():
+    scenario = imported([generator(), step("a", copies=3), step("b")], FORK)
+    assert [(scenario.pipelines[name].share, scenario.pipelines[name].assumed) for name in "ab"] == [
+        (0.75, ("transform.time",)),
+        (0.25, ("transform.time",)),
+    ]
+
+
+@pytest.mark.parametrize("distribute", "YN")
+def test_a_filter_routes_by_unknown_shares_whatever_its_flag_says(distribute):
+    targets = "<send_true_to>a</send_true_to><send_false_to>b</send_false_to>"
+    scenario = imported([step("in", "FilterRows", distribute, more=targets), step("a"), step("b")], FORK)
+    assert scenario.pools["after in"].split == "route"
+    assert "share" in scenario.pipelines["a"].assumed
+
+
+def test_an_error_hop_gets_few_rows_and_no_copy():
+    handling = (
+        "<STEP_error_handling><error><source_STEP>in</source_STEP><target_STEP>b</target_STEP>"
+        "<is_enabled>Y</is_enabled></error></STEP_error_handling>"
+    )
+    scenario = imported([generator(distribute="N"), step("a"), step("b")], FORK, more=handling)
+    assert scenario.pipelines["b"].share == pytest.approx(0.01)
+    assert "share" in scenario.pipelines["b"].assumed
+
+
+def test_queue_size_and_threads_are_assumed_only_where_the_file_lacks_them():
+    steps, hops = [generator(), step("a", copies="${N}")], [("in", "a")]
+    kettle, hop = imported(steps, hops, kettle=True, row_set=500), imported(steps, hops)
+    assert (kettle.pools["before a"].capacity, kettle.pools["before a"].assumed) == (500, ())
+    assert (hop.pools["before a"].capacity, hop.pools["before a"].assumed) == (10_000, ("capacity",))
+    assert [name for name, line in hop.pipelines.items() if "transform.threads" in line.assumed] == ["a"]
+    assert not hop.pools["in source"].assumed
+
+
+def test_steps_overlap_but_a_sort_holds_rows_back():
+    def finish(kind):
+        steps = [generator(rows=2000), step("middle", kind), step("out")]
+        return run(imported(steps, [("in", "middle"), ("middle", "out")], kettle=True, row_set=50)).finish_time.mean
+
+    assert finish("Dummy") == pytest.approx(2, rel=0.05)
+    assert finish("SortRows") == pytest.approx(4, rel=0.05)
+
+
+def test_a_lookup_in_its_own_input_finishes():
+    steps = [
+        step("in", distribute="N"),
+        step("sum", "MemoryGroupBy"),
+        step("look<up", "StreamLookup", more="<from>sum</from>"),
+    ]
+    scenario = imported(steps, [("in", "sum"), ("in", "look<up"), ("sum", "look<up")], kettle=True, row_set=100)
+    assert scenario.pools["before look<up"].main == "in → look<up"
+    assert handled(scenario)["look<up"] == 100
+
+
+def test_disabled_and_broken_hops_are_listed():
+    scenario = imported([generator(), step("a"), step("b")], [("in", "a"), ("in", "b", "N"), ("a", "gone")])
+    assert [note.partition(": ")[2] for note in scenario.import_notes] == ["in → b", "b", "a → gone"]
+    assert handled(scenario) == {"in": 600, "a": 600, "b": 0}
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_in_any_graph_of_copies_a_step_reads_the_rows_of_all_its_parents(seed):
+    rng = random.Random(seed)
+    names = list("abcdefg")
+    hops = [(a, b) for i, a in enumerate(names) for b in names[i + 1 :] if rng.random() < 0.4]
+    expected = {}
+    for name in names:
+        expected[name] = sum(expected[a] for a, b in hops if b == name) or 10
+    rng.shuffle(names)
+    rows = handled(imported([generator(name, 10, distribute="N") for name in names], hops))
+    assert {name: rows[name] for name in names} == expected
+
+
+@pytest.mark.parametrize(
+    ("file", "message"),
+    [
+        (b"<workflow/>", "only starts other files"),
+        (b"<html/>", "neither"),
+        (hop_file([step("a")] * 2, []), "Two steps"),
+    ],
+    ids=["workflow", "html", "namesakes"],
+)
+def test_other_xml_is_refused(file, message):
+    with pytest.raises(InputError, match=message):
+        import_file(file, "file")

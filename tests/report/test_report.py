@@ -1,0 +1,52 @@
+import html
+import re
+
+import pytest
+
+from etlviz.analysis import pins
+from etlviz.analysis.answer import answer
+from etlviz.cli.report import report as report_command
+from etlviz.importers import import_file
+from etlviz.report.document import report
+from etlviz.scenario import InputError, change, dumps, links
+
+URL = "https://example.org/tools/etlviz/"
+
+
+@pytest.fixture(scope="module")
+def scenario():
+    imported = import_file(b"digraph nightly { pull -> push -> pull }", "file")
+    return change(pins.pin(imported), {("pipelines", "push", "transform", "time"): "30s", ("notes",): "Buy nothing"})
+
+
+def words(document):
+    return html.unescape(re.sub(r"<[^>]*>", " ", document.partition("<body>")[2].partition("<script>")[0]))
+
+
+def test_it_holds_the_verdict_what_ifs_assumptions_and_notes(scenario):
+    text = words(report(scenario, URL))
+    assert answer(scenario).verdict.headline in text
+    assert "push.transform time: 1min → 30s" in text and "Better: −30 s (25%)" in text
+    assert re.findall(r"(\w+) +transform.time 1min", text) == ["pull"]
+    assert "Loops cut: push → pull" in text and "Buy nothing" in text
+
+
+def test_its_link_opens_the_same_scenario(scenario):
+    [token] = re.findall(f'href="{URL}#([^"]*)"', report(scenario, URL))
+    assert links.decode(token) == scenario
+
+
+def test_only_a_web_address_is_linked(scenario):
+    with pytest.raises(InputError, match="should start with http"):
+        report(scenario, "javascript:alert(1)")
+
+
+def test_the_command_writes_the_file_but_not_over_its_input(scenario, tmp_path):
+    file = tmp_path / "chain.yaml"
+    file.write_text(dumps(scenario), "utf-8")
+    report_command(str(file), tmp_path / "out.html")
+    assert "Buy nothing" in words((tmp_path / "out.html").read_text("utf-8"))
+    with pytest.raises(InputError, match="would replace the scenario"):
+        report_command(str(file), file)
+    with pytest.raises(InputError, match="No such file or directory"):
+        report_command(str(file), tmp_path / "absent" / "out.html")
