@@ -1,20 +1,23 @@
 """Calibrate on a real threaded chain, predict thread allocations that were not measured, then run them."""
 
 import argparse
-import json
 import statistics
 import tempfile
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
+from etlviz.analysis.answer import answer
+from etlviz.analysis.whatif import phases_of, with_threads
 from etlviz.calibrate.log import read_log
 from etlviz.calibrate.log_scenario import scenario_from_log, stretches
-from etlviz.scenario import Scenario, change, phase_path
+from etlviz.scenario import Scenario
 from examples.orders.chain import CALIBRATION, PHASES, Measured, run
 from examples.orders.store import running_store
+
+Threads = tuple[int, ...]
 
 # With xz, compression takes most of the CPU. With zlib, the GIL and SQLite's single writer are what is scarce.
 ALLOCATIONS = {
@@ -22,40 +25,29 @@ ALLOCATIONS = {
     "zlib": ((3, 1, 2, 1, 1), (5, 3, 1, 2, 1), (7, 1, 1, 1, 2), (12, 3, 3, 1, 1), (16, 1, 2, 1, 3), (24, 2, 1, 2, 6)),
 }
 TARGET = 0.10
-DISTURBED = 0.2  # cores taken by other processes, the store included
+DISTURBED = 0.1  # cores taken by other processes, the store included
 
 
-@dataclass(frozen=True)
-class Run:
-    measured: Measured
-    others: float
-
-
+@dataclass
 class Bench:
-    """Keeps each run in a folder. A run that other processes disturbed is repeated, whatever its result was."""
+    port: int
+    spare: float  # seconds left for waiting and repeats
+    disturbed: int = 0
 
-    def __init__(self, port: int, folder: Path, seconds: float, spare: float) -> None:
-        self.port, self.folder, self.seconds, self.spare = port, folder, seconds, spare
-
-    def log(self, codec: str, threads: tuple[int, ...]) -> Path:
-        return self.folder / f"{codec}-{'-'.join(map(str, threads))}.jsonl"
-
-    def run(self, codec: str, threads: tuple[int, ...]) -> Run:
-        log = self.log(codec, threads)
-        saved = log.with_suffix(".json")
-        while not saved.exists() or (
-            json.loads(saved.read_text())["others"] > DISTURBED and self.spare >= self.seconds
-        ):
-            self.spare -= self.seconds * saved.exists()
-            log.unlink(missing_ok=True)
-            began, others = time.perf_counter(), _cpu_of_others()
-            with tempfile.TemporaryDirectory() as scratch:
-                measured = run(self.port, threads, codec, self.seconds, log, Path(scratch, "orders.db"))
-            saved.write_text(
-                json.dumps(asdict(Run(measured, (_cpu_of_others() - others) / (time.perf_counter() - began))))
-            )
-        kept = json.loads(saved.read_text())
-        return Run(Measured(**kept["measured"]), kept["others"])
+    def run(self, codec: str, threads: Threads, seconds: float) -> tuple[Measured, bytes]:
+        """One run and its tracer log. A run that other processes disturbed is repeated, whatever its result was."""
+        while True:
+            while self.spare > 0 and psutil.cpu_percent(0.2) / 100 * psutil.cpu_count() > 2 * DISTURBED:
+                self.spare -= 0.2
+            began, before = time.perf_counter(), _cpu_of_others()
+            with tempfile.TemporaryDirectory() as folder:
+                log = Path(folder, "trace.jsonl")
+                measured = run(self.port, threads, codec, seconds, log, Path(folder, "orders.db"))
+                is_quiet = (_cpu_of_others() - before) / (time.perf_counter() - began) <= DISTURBED
+                if is_quiet or self.spare < seconds:
+                    self.disturbed += not is_quiet
+                    return measured, log.read_bytes()
+            self.spare -= seconds
 
 
 def _cpu_of_others() -> float:
@@ -63,60 +55,60 @@ def _cpu_of_others() -> float:
     return times.user + times.nice + times.system - time.process_time()
 
 
-def predict(calibrated: Scenario, threads: tuple[int, ...]) -> tuple[float, str]:
-    from etlviz.analysis.answer import answer
+def predict(calibrated: Scenario, threads: Threads) -> tuple[float, str]:
+    found = answer(with_threads(calibrated, dict(zip(PHASES, threads, strict=True))))
+    return found.result.throughput.mean, str(found.diagnosis.bottleneck)
 
-    scenario = change(
-        calibrated, {phase_path(name, "threads"): count for name, count in zip(PHASES, threads, strict=True)}
-    )
-    found = answer(scenario)
-    bottleneck = str(found.diagnosis.bottleneck)
-    # The CPU limit stands on the phase that uses most of it, which is where the real chain's queues show it.
-    return found.result.throughput.mean, scenario.limits[bottleneck].phases[
-        0
-    ] if bottleneck in scenario.limits else bottleneck
+
+@dataclass(frozen=True)
+class Outcome:
+    error: float
+    rule_error: float
+    right_bottleneck: bool
+
+
+def prove(bench: Bench, codec: str, seconds: float) -> list[Outcome]:
+    # Twice round, so that no thread count rests on one moment of the machine.
+    logs = [bench.run(codec, threads, 0.6 * seconds)[1] for threads in CALIBRATION * 2]
+    calibrated = scenario_from_log(read_log(b"".join(logs)))
+    single = read_log(b"".join(logs[:: len(CALIBRATION)])).times
+    alone = [statistics.mean(stretch.mean for stretch in stretches(single[name])) for name in PHASES]
+    predictions = {threads: predict(calibrated, threads) for threads in ALLOCATIONS[codec]}
+    outcomes = []
+    for threads, (predicted, bottleneck) in predictions.items():
+        real, _ = bench.run(codec, threads, seconds)
+        rule = min(count / mean for count, mean in zip(threads, alone, strict=True))
+        busiest = max(PHASES, key=real.busy.__getitem__)
+        named = phases_of(calibrated, bottleneck)[0]  # the CPU limit stands on the phase that uses most of it
+        outcome = Outcome(predicted / real.throughput - 1, rule / real.throughput - 1, named == busiest)
+        miss = "" if outcome.right_bottleneck else f": missed, {real.busy[named]:.0%} busy"
+        print(
+            f"| {codec} | {' '.join(map(str, threads))} | {real.throughput:.3g} "
+            f"| {predicted:.3g} ({outcome.error:+.1%}) "
+            f"| {rule:.0f} ({outcome.rule_error:+.0%}) | {real.cores_used:.2f} | {busiest} | {bottleneck}{miss} |",
+            flush=True,
+        )
+        outcomes.append(outcome)
+    return outcomes
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=4, help="the length of each run")
-    parser.add_argument("--spare", type=float, default=40, help="seconds in all for repeating disturbed runs")
-    parser.add_argument("--keep", type=Path, help="keep logs and measurements in this folder, and reuse those in it")
+    parser.add_argument("--seconds", type=float, default=4, help="the length of each predicted run")
+    parser.add_argument("--spare", type=float, default=30, help="seconds in all for waiting out other processes")
     options = parser.parse_args()
-    errors, rule_errors, right, disturbed = [], [], 0, 0
     print(f"Threads are for {', '.join(PHASES)}. Throughput is in files/s.\n")
-    print("| codec | threads | measured | predicted | error | spreadsheet | error | busiest phase | predicted |")
-    print("| --- | --- | --- | --- | --- | --- | --- | --- | --- |")
-    with running_store() as port, tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(port, options.keep or Path(scratch), options.seconds, options.spare)
-        bench.folder.mkdir(exist_ok=True)
-        for codec, allocations in ALLOCATIONS.items():
-            disturbed += sum(bench.run(codec, threads).others > DISTURBED for threads in CALIBRATION)
-            logs = [bench.log(codec, threads).read_bytes() for threads in CALIBRATION]
-            calibrated = scenario_from_log(read_log(b"".join(logs)))
-            alone = [stretches(read_log(logs[0]).times[name])[0].mean for name in PHASES]
-            predictions = [predict(calibrated, threads) for threads in allocations]
-            for threads, (predicted, bottleneck) in zip(allocations, predictions, strict=True):
-                real = bench.run(codec, threads)
-                measured, busiest = real.measured.throughput, max(PHASES, key=real.measured.busy.__getitem__)
-                rule = min(count / seconds for count, seconds in zip(threads, alone, strict=True))
-                errors.append(predicted / measured - 1)
-                rule_errors.append(rule / measured - 1)
-                right += bottleneck == busiest
-                disturbed += real.others > DISTURBED
-                print(
-                    f"| {codec} | {' '.join(map(str, threads))} | {measured:.3g}{'*' * (real.others > DISTURBED)} "
-                    f"| {predicted:.3g} | {errors[-1]:+.1%} | {rule:.3g} | {rule_errors[-1]:+.1%} "
-                    f"| {busiest} | {'the same' if bottleneck == busiest else bottleneck} |"
-                )
-    for name, found in (("etlviz", errors), ("Spreadsheet rule", rule_errors)):
-        sizes = [abs(error) for error in found]
-        print(f"\n{name}: median error {statistics.median(sizes):.1%}, worst {max(sizes):.1%}", end="")
-    print(f"\nTarget: a median within {TARGET:.0%}. Right bottleneck: {right} of {len(errors)} (target: all).")
-    if disturbed:
-        print(
-            f"* Other processes took over {DISTURBED} cores in {disturbed} runs, calibration included: use a quiet machine."
-        )
+    print("| codec | threads | measured | etlviz | spreadsheet | cores used | busiest phase | predicted bottleneck |")
+    print("| --- " * 8 + "|")
+    with running_store() as port:
+        bench = Bench(port, options.spare)
+        outcomes = [outcome for codec in ALLOCATIONS for outcome in prove(bench, codec, options.seconds)]
+    errors, rule_errors = [abs(o.error) for o in outcomes], [abs(o.rule_error) for o in outcomes]
+    print(f"\netlviz: median error {statistics.median(errors):.1%} (target: {TARGET:.0%}), worst {max(errors):.1%}")
+    print(f"Spreadsheet rule: median error {statistics.median(rule_errors):.1%}, worst {max(rule_errors):.1%}")
+    print(f"Right bottleneck: {sum(o.right_bottleneck for o in outcomes)} of {len(outcomes)} (target: all)")
+    if bench.disturbed:
+        print(f"Other processes took over {DISTURBED} cores in {bench.disturbed} runs: repeat this on a quiet machine.")
 
 
 if __name__ == "__main__":

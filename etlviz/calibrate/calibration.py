@@ -121,6 +121,8 @@ def _arrivals(source: Measurements, steps: int) -> Calibration:
     else:
         whole = from_intervals(source.x, source.y, are_rates=source.kind == Kind.RATES)
     profile, notes = whole.at_most(min(steps, MOST_STEPS)), list(source.notes)
+    if source.kind == Kind.EVENTS and len(source.x) > 10 and np.ptp(np.quantile(np.diff(source.x), [0.1, 0.9])) < 1e-6:
+        notes.append("The rows are evenly spaced, as counts are. If each stands for several records, choose counts.")
     if whole.gaps:
         notes.append(
             f"{counted(whole.missing, 'interval')} missing. Gaps take the mean rate on either side, "

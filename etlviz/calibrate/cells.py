@@ -13,6 +13,7 @@ from etlviz.scenario import InputError, units
 from etlviz.scenario.errors import quoted
 
 _BLANKS = frozenset(("", "-", "–", "—", "--", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"))
+_SHEET_ERRORS = frozenset(("#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?"))
 _NUMERAL = re.compile(r"\d+(?:(?:[.,]\d+)|(?:[ '’\u00a0\u202f]\d{3}(?!\d)))*|[.,]\d+")
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"\d{1,3}([.,])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,]\d+)?")
@@ -34,7 +35,7 @@ _LARGEST = 1e19  # nanoseconds since 1970 still fit
 
 
 def is_blank(cell: str) -> bool:
-    return len(cell) < 5 and cell.lower() in _BLANKS
+    return (len(cell) < 8 and cell.lower() in _BLANKS) or cell in _SHEET_ERRORS
 
 
 def is_date(cell: str) -> bool:
@@ -109,6 +110,8 @@ class Column:
             return of_day
         if not is_time(first) and (values := self.numbers())[~np.isnan(values)].min(initial=_LARGEST) > 3e8:
             return values / 1000 ** np.floor(np.log(np.nanmin(values, initial=_LARGEST) / 3e8) / np.log(1000))
+        if not is_time(first) and re.search(r"date|stamp", self.name, re.IGNORECASE) and _are_day_numbers(values):
+            return np.round(values * 86_400, 0 if np.abs(np.diff(values[~np.isnan(values)])).min() > 30 / 86_400 else 3)
         return self.seconds(unit)
 
     def refuse(self, row: int, cause: str) -> InputError:
@@ -169,6 +172,12 @@ class Column:
         if found[0][2] == "." or len(firsts) == len(seconds) == 1:  # within one day, the order changes no interval
             return True
         raise self.refuse(0, f"{quoted(self.cells[0])} could have the day or the month first; choose the date order")
+
+
+def _are_day_numbers(values: np.ndarray) -> bool:
+    """Excel's dates without their format: days since 1900, here from 1995 to 2064."""
+    known = values[~np.isnan(values)]
+    return len(known) > 1 and bool(((known > 35_000) & (known < 60_000)).all())
 
 
 def _number(text: str) -> float:

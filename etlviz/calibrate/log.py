@@ -1,8 +1,9 @@
 """Reading a tracer log. The library in etlviz.tracer writes it."""
 
 import io
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from typing import Annotated, Literal
 
@@ -14,6 +15,7 @@ from etlviz.scenario import PHASE_KINDS, InputError, bounds
 
 LOG_BYTES = 100_000_000
 MOST_PHASES = 3 * bounds.PIPELINES
+MOST_READERS = 200
 _MOST_DAMAGED = 10_000
 
 Text = Annotated[str, AfterValidator(printable)]
@@ -155,6 +157,12 @@ class TraceLog:
                 self.running.add(event.run)
                 self.cores = event.cores
 
+    @cached_property
+    def first_phase(self) -> str:
+        pipelines = self.pipelines()
+        written = {self.links[name][1] for name in pipelines}
+        return min(pipelines.items(), key=lambda item: self.links[item[0]][0] in written)[1][0]
+
     def pipelines(self) -> dict[str, list[str]]:
         """Each pipeline's phases, in order."""
         names = dict.fromkeys(phase.rpartition(".")[0] for phase in self.phases)
@@ -198,6 +206,8 @@ def read_log(content: bytes) -> TraceLog:
     if damaged:
         log.notes.append(f"Damaged lines are left out: {len(damaged):,}, from line {damaged[0]:,} on.")
     _link_the_rest(log)
+    if max(Counter(source for source, _ in log.links.values()).values()) > MOST_READERS:
+        raise InputError(f"a pool is read by more than the limit of {MOST_READERS} pipelines")
     return log
 
 

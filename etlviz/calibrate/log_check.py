@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import networkx as nx
 
@@ -87,7 +87,7 @@ def check_log(log: TraceLog, grace: float = GRACE, now: float | None = None, win
     for key in sent | trails:
         trail, origin = trails[key], sent.get(key)
         latest: Checked | Sent = trail[-1] if trail else sent[key]
-        holes = list(_holes(log, following, trail, origin))
+        holes = list(islice(_holes(log, following, trail, origin), 1))
         # A tracer that was lost just before the window only became overdue inside it.
         if latest.at + (grace if holes else 0) < since:
             continue
@@ -119,8 +119,8 @@ def _holes(
     """Each (last seen, missing at) on one tracer's way."""
     seen = {check.phase for check in trail}
     if not trail:
-        yield None, next(iter(following))
-    for check in trail:
+        yield None, log.first_phase
+    for check in {(check.phase, check.dropped): check for check in trail}.values():
         ahead = following[check.phase]
         pool = log.pools.get(log.links[check.phase.rpartition(".")[0]][1])
         if not check.dropped and ahead and (seen.isdisjoint(ahead) or (pool and pool.split == "copy")):

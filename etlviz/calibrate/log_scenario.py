@@ -18,6 +18,7 @@ from etlviz.scenario import InputError, Scenario, bounds, parse
 from etlviz.scenario.units import format_number, format_rate
 
 SATURATED = 0.8  # share of thread time at work
+MOST_FITS = 6_000
 _SAME_TIME = 1.1  # mean times within this factor do not depend on threads
 _ENOUGH_TIMES = 30
 
@@ -68,6 +69,8 @@ def scenario_from_log(log: TraceLog) -> Scenario:
     seen = {name: stretches(log.times.get(name, [])) for name in log.phases}
     if not any(seen.values()):
         raise InputError(f"no phase has {FEWEST_TIMES} timed records; run for longer or lower the tracer's `every`")
+    if sum(len({stretch.threads for stretch in found}) for found in seen.values()) > MOST_FITS:
+        raise InputError(f"the phases ran at more than the limit of {MOST_FITS:,} thread counts in all")
 
     pipelines: dict[str, dict[str, Any]] = {}
     for name, phases in log.pipelines().items():
@@ -96,9 +99,22 @@ def scenario_from_log(log: TraceLog) -> Scenario:
     return parse(data | {"import_notes": notes})
 
 
+def _busiest(found: list[Stretch]) -> dict[int, Stretch]:
+    """For each thread count, the stretches in which the phase was about as busy as it ever was, pooled.
+
+    Records take longer when the rest of the process is busy too, and it is then that a phase's capacity matters.
+    """
+    pooled = {}
+    for threads, grouped in groupby(sorted(found, key=lambda s: (s.threads, -s.busy)), lambda s: s.threads):
+        group = list(grouped)
+        alike = [stretch for stretch in group if stretch.busy >= SATURATED * group[0].busy]
+        rate = float(np.average([s.rate for s in alike], weights=[len(s.seconds) for s in alike]))
+        pooled[threads] = Stretch(threads, np.concatenate([stretch.seconds for stretch in alike]), rate)
+    return pooled
+
+
 def _timing(name: str, found: list[Stretch], notes: list[str]) -> dict[str, Any]:
-    # Records take longer when the rest of the process is busy too, and it is then that a phase's capacity matters.
-    busiest = {stretch.threads: stretch for stretch in sorted(found, key=lambda stretch: stretch.busy)}
+    busiest = _busiest(found)
     saturated = [stretch for stretch in busiest.values() if stretch.busy >= SATURATED]
     # Threads that are mostly idle seldom meet at a lock, so they overstate capacity: use them only for want of better.
     points = sorted(saturated if len(saturated) > 1 else busiest.values(), key=lambda stretch: stretch.threads)

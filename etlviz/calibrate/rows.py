@@ -53,7 +53,7 @@ def read_rows(content: bytes, sheet: str | None = None) -> Rows:
 def _split(text: str, separator: str) -> Iterator[Row]:
     lines = io.StringIO(text, newline="")
     if separator in (_SPACES, ""):
-        yield from ((number, line.split() if separator else [line]) for number, line in enumerate(lines, 1))
+        yield from ((number, line.lstrip("#").split() if separator else [line]) for number, line in enumerate(lines, 1))
         return
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
@@ -69,24 +69,23 @@ def _separator(text: str) -> str:
     with_digits = [line for line in lines if re.search(r"\d", line)] or lines
     for separator in _SEPARATORS:
         rows = [cells for _, cells in _split("\n".join(with_digits), separator)]
-        if separator == _SPACES:  # `1m 12s`, `1 200` and `2024-01-31 08:00` are one cell each
+        if separator == _SPACES:  # `1m 12s` and `2024-01-31 08:00` are one cell each
             rows = [cells for cells in rows if all(re.fullmatch(r"[\d.,e+-]+", cell) for cell in cells)]
-            if all(re.fullmatch(r"\d{1,3}( \d{3})?([.,]\d+)?", " ".join(cells)) for cells in rows) and lines:
-                rows = rows if len(lines[0].split()) == 2 and not re.search(r"\(|\d", lines[0]) else []
         widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-        if 2 * widths.total() >= len(with_digits) > 0 and not (separator == "," and _is_one_column(lines)):
+        if 2 * widths.total() >= len(with_digits) > 0 and not _is_one_column(lines, separator):
             return separator
     return ""
 
 
-def _is_one_column(lines: list[str]) -> bool:
-    """Whether these are decimal commas under a header of one word, and not two columns."""
+def _is_one_column(lines: list[str], separator: str) -> bool:
+    """Whether `1,5` or `1 200` is one number here, and not two cells."""
+    shape = {",": r"\d+(,\d+)?\s*[a-zµ]*", _SPACES: r"\d{1,3}( \d{3})*([.,]\d+)?"}.get(separator)
     numbers = [line.strip() for line in lines if re.match(r"\s*\d", line)]
-    words = [line for line in lines if not re.match(r"\s*\d", line)]
-    if not all(re.fullmatch(r"\d+(,\d+)?\s*[a-zµ]*", number) for number in numbers) or any("," in w for w in words):
+    header = next((line for line in reversed(lines) if not re.match(r"\s*\d", line)), "")
+    if not shape or "," in header or not all(re.fullmatch(shape, number) for number in numbers):
         return False
-    named = bool(words) and bool(re.search(r"time|duration|latency|elapsed|sec|\bms\b", words[-1], re.IGNORECASE))
-    return named or any("," not in number or re.search(r"^0,|,0\d", number) for number in numbers)
+    named = re.match(r"\W*(time|duration|latency|elapsed|sec|ms\b)", header, re.IGNORECASE)
+    return bool(named) or any(separator not in number or re.search(r"^0,|[, ]0\d", number) for number in numbers)
 
 
 def _kept(rows: Iterable[Row]) -> list[Row]:

@@ -39,7 +39,7 @@ def _labels(column: tuple[str, ...]) -> list[str]:
         column = tuple(cell.partition(" (")[0] if cell.endswith(")") else cell for cell in column)
     labels, spellings, last = [], dict[str, str](), ""
     for cell in column:
-        last = spellings.setdefault(cell.lower(), cell) if cell else last
+        last = spellings.setdefault(" ".join(cell.lower().split()), " ".join(cell.split())) if cell else last
         labels.append(last)
     return labels
 

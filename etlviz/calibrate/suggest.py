@@ -106,7 +106,7 @@ class _Roles:
         per_record = [name for name in self.numeric if re.search(r"(time|\b[nuµm]?s|sec\w*) ?(/|per )", words(name))]
         candidates = [name for name in ([y] if y else free) if name not in with_units]
         self.rate = _named([name for name in candidates if name not in per_record], _RATE)
-        self.rate = self.rate or next((n for n in candidates if any("/" in cell for cell in table.sample(n))), None)
+        self.rate = self.rate or next((n for n in holding(table, lambda cell: "/" in cell) if n in candidates), None)
         timed = [name for name in with_units if y in (None, name)]
         self.time = _named(timed + [name for name in candidates if name != self.rate], _TIME) or next(iter(timed), None)
         self.records = _named([name for name in free if name not in (self.rate, self.time)], _RECORDS)

@@ -129,7 +129,9 @@ def _data(rows: list[Row], header: list[str] | None, value_columns: list[int]) -
             is_remark = (
                 (is_wide or near_end) and sum(map(bool, cells)) == 1 and not is_value(first) and not is_blank(first)
             )
-            aside = first.startswith("#") or is_remark or (near_end and _SUMMARY.fullmatch(first))
+            aside = (
+                (first.startswith("#") and not is_blank(first)) or is_remark or (near_end and _SUMMARY.fullmatch(first))
+            )
             left_out.append(number) if aside else data.append((number, cells))
     notes = (
         [f"Left out {counted(len(left_out), 'row')} of totals or remarks, from line {left_out[0]} on."]

@@ -1,0 +1,156 @@
+"""Fits to a table of measurements, and the click that applies them."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from etlviz.calibrate import summary
+from etlviz.calibrate.arrivals import Profile
+from etlviz.calibrate.calibration import FAMILY_NAMES, Calibration
+from etlviz.calibrate.curves import Scaling
+from etlviz.calibrate.inspection import Inspection, inspect
+from etlviz.calibrate.measurements import Measurements
+from etlviz.calibrate.options import Kind, Options
+from etlviz.calibrate.settings import apply_to_phase, apply_to_source
+from etlviz.calibrate.times import Times
+from etlviz.charts import fits
+from etlviz.scenario import Scenario
+from etlviz.ui import controls, jobs, live, state, text
+from etlviz.ui.chart import show_chart
+from etlviz.ui.views.calibrate.choices import ask_for_table, show_choices
+
+_TIMES = "calibrate-record-times"
+
+
+def show_measurements() -> None:
+    source = ask_for_table("calibrate-table", "Throughput, run times, times of records, or arrivals", Options(), True)
+    found: Inspection | None = None
+    if source.content:
+        found = jobs.result("Fitting", inspect, source.content, source.options, shared=False)
+    if not found:
+        return
+    show_choices(source, found)
+    calibration = found.calibration
+    if not calibration:
+        return
+    fit_place = st.container()
+    if calibration.source.kind.is_scaling:
+        with st.expander("Add the times of single records, to fit their spread and check Flow Balance"):
+            times = _record_times()
+        if times and (both := jobs.result("Checking", inspect, source.content, source.options, times, shared=False)):
+            calibration = both.calibration or calibration
+            if both.fault:
+                text.say(f"{both.fault}.", "error")
+    with fit_place:
+        _show_fit(calibration, source.digest[:8])
+    if calibration.source.kind.is_scaling and calibration.by_threads:
+        _show_times(calibration.by_threads)
+    if balance := calibration.balance:
+        text.say(balance.text, "good" if balance.holds else "warning")
+        text.table(pd.DataFrame(summary.balance_rows(balance)))
+
+
+def _record_times() -> Measurements | None:
+    source = ask_for_table(_TIMES, "A row for each record, with its threads", Options(Kind.DURATIONS))
+    found = source.content and jobs.result("Reading times", inspect, source.content, source.options, shared=False)
+    if not found:
+        return None
+    show_choices(source, found)
+    return found.calibration.source if found.calibration else None
+
+
+def _show_fit(calibration: Calibration, file: str) -> None:
+    text.say(calibration.headline, "good")
+    for doubt in calibration.scaling.doubts if calibration.scaling else ():
+        text.say(doubt.text, "warning")
+    if calibration.profile:
+        _offer_to_source(calibration.profile)
+        show_chart(fits.profile_chart(calibration.profile), key="calibrate-profile", height=300)
+    else:
+        curve = _offer_to_phase(calibration, file)
+        if not calibration.source.kind.is_scaling and calibration.by_threads:
+            _show_times(calibration.by_threads)
+        if calibration.scaling:
+            _show_scaling(calibration.scaling, curve or calibration.scaling.best)
+    for note in calibration.notes:
+        text.say(note, "note")
+
+
+def _show_scaling(scaling: Scaling, curve: str) -> None:
+    show_chart(fits.scaling_chart(scaling, curve), key="calibrate-scaling", height=300)
+    text.table(pd.DataFrame(summary.curve_rows(scaling)))
+
+
+def _show_times(groups: dict[float, Times]) -> None:
+    threads = next(iter(groups))
+    if len(groups) > 1:
+        threads = st.selectbox("Times at threads", list(groups), format_func="{:g}".format, width=170)
+    times = groups[threads]
+    if times.fits:
+        left, right = st.columns(2)
+        with left:
+            show_chart(fits.histogram(times), key="calibrate-histogram", height=280)
+        with right:
+            show_chart(fits.quantile_plot(times), key="calibrate-quantiles", height=280)
+        text.table(pd.DataFrame(summary.distribution_rows(times)))
+
+
+def _family(label: str, families: list[str], best: str, key: str) -> str:
+    names = {family: FAMILY_NAMES[family] + (" (best)" if family == best else "") for family in families}
+    return st.selectbox(label, families, families.index(best), names.__getitem__, key=f"{key}-{best}", width=190)
+
+
+def _offer_to_phase(calibration: Calibration, file: str) -> str | None:
+    phases = list(state.current().scenario.phases)
+    curve = noise = None
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if scaling := calibration.scaling:
+            curve = _family("Curve", list(scaling.fits), scaling.best, f"calibrate-curve-{file}")
+        if calibration.by_threads:
+            families = ["lognormal", "gamma", *([] if scaling else ["uniform"])]
+            noise = _family("Distribution", families, calibration.noise_family, f"calibrate-noise-{file}")
+        if not phases:
+            text.say("Draw a pipeline to apply this to.", "note")
+            return curve
+        key = "calibrate-phase"
+        if st.session_state.get(key) not in phases:
+            in_panel = controls.focus(live.answer()).phase
+            st.session_state[key] = in_panel if in_panel in phases else phases[0]
+        phase = st.selectbox("Phase", phases, key=key, width=250)
+        applied = partial(apply_to_phase, phase=phase, settings=calibration.phase_settings(curve, noise))
+        _apply_button("Apply to this phase", applied, ("pipeline", phase.rpartition(".")[0]), phase)
+    return curve
+
+
+def _offer_to_source(profile: Profile) -> None:
+    scenario = state.current().scenario
+    loaded = {line.target for line in scenario.pipelines.values()}
+    sources = [name for name in scenario.pools if name not in loaded]
+    if not sources:
+        text.say("Draw a source to apply this to.", "note")
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        pool = st.selectbox("Source", sources, width=250)
+        repeat = st.checkbox("Repeat it", help="Start again when the profile ends. Otherwise arrivals stop there.")
+        applied = partial(apply_to_source, pool=pool, profile=profile, repeat=repeat)
+        _apply_button("Apply to this source", applied, ("pool", pool), None)
+
+
+def _apply_button(
+    label: str, applied: Callable[[Scenario], Scenario], part: tuple[str, str], phase: str | None
+) -> None:
+    page = state.current()
+    done = state.kept("calibrate-applied", dict[str, object])
+    offer = hash(repr(applied.keywords))  # type: ignore[attr-defined]
+
+    def apply() -> None:
+        with page.refusals():
+            page.replace(applied(page.scenario))
+            page.selected, page.phase = part, phase
+            done.update(offer=offer, scenario=page.scenario)
+
+    st.button(label, key="calibrate-apply", type="primary", on_click=apply)
+    if done.get("offer") == offer and done.get("scenario") is page.scenario:
+        text.say("✓ Applied. Undo takes it back.", "note")

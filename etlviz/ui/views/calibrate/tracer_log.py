@@ -1,0 +1,70 @@
+"""A tracer log: what deviated, what went silent, and the scenario that it measures."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+import streamlit as st
+
+from etlviz.calibrate import summary
+from etlviz.calibrate.log import LOG_BYTES, read_log
+from etlviz.calibrate.log_check import Findings, check_log
+from etlviz.calibrate.log_scenario import scenario_from_log
+from etlviz.scenario import InputError, Scenario
+from etlviz.ui import jobs, state, text
+
+_MOST_SHOWN = 20
+_HOW = """from etlviz.tracer import Tracer
+
+tracer = Tracer("trace.jsonl")
+
+@tracer.phase("orders.transform", threads=4)
+def clean(record): ..."""
+
+
+@dataclass(frozen=True)
+class Opened:
+    findings: Findings
+    phases: summary.Rows
+    scenario: Scenario | None
+    notes: list[str]
+
+
+def open_log(content: bytes) -> Opened:
+    log = read_log(content)
+    try:
+        scenario, notes = (built := scenario_from_log(log)), list(built.import_notes)
+    except InputError as error:
+        scenario, notes = None, [*log.notes, f"No scenario can be built: {error}."]
+    return Opened(check_log(log), summary.phase_rows(log), scenario, notes)
+
+
+def show_tracer_log() -> None:
+    file = st.file_uploader("A log from etlviz.tracer", key="calibrate-log", max_upload_size=LOG_BYTES // 1_000_000)
+    if not file:
+        text.say("Mark the phases of your own pipeline, run it at a few thread counts, and open its log here.", "note")
+        st.code(_HOW, language="python")
+        return
+    opened: Opened | None = jobs.result("Reading the log", open_log, file.getvalue(), shared=False)
+    if not opened:
+        return
+    findings = opened.findings
+    text.say(findings.headline, "good" if findings.ok else "error")
+    for deviation in findings.deviations[:_MOST_SHOWN]:
+        text.say(deviation.text)
+        text.table(pd.DataFrame(summary.difference_rows(deviation)))
+    for silence in findings.silences[:_MOST_SHOWN]:
+        if silence.text != findings.headline:
+            text.say(silence.text, "warning")
+    if max(len(findings.deviations), len(findings.silences)) > _MOST_SHOWN:
+        text.say("There are more; etlviz trace --json lists them all.", "note")
+    if opened.scenario:
+        st.button("Build a calibrated scenario", type="primary", on_click=_open, args=(opened.scenario,))
+    text.table(pd.DataFrame(opened.phases[:200]))
+    for note in opened.notes[:_MOST_SHOWN]:
+        text.say(note, "note")
+
+
+def _open(scenario: Scenario) -> None:
+    page = state.current()
+    page.open(scenario)
+    page.view = None

@@ -1,0 +1,35 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driving import link_to, press, scenario_of, small_chain
+from tests.calibrate.helpers import log_of, timed_run
+
+HOSTILE = "![x](http://127.0.0.1:9/x.png) <b>y</b>"
+
+
+def upload(page, key, name, content):
+    page.locator(f".st-key-{key} input[type=file]").set_input_files({"name": name, "mimeType": "", "buffer": content})
+
+
+def test_a_series_is_chosen_fitted_and_applied(visit):
+    page = visit(f"?view=calibrate{link_to(small_chain())}")
+    rows = f"job;threads;rows/s\nfirst;1;5,5\nfirst;4;9\n{HOSTILE};1;20\n{HOSTILE};4;50\n{HOSTILE};16;80"
+    upload(page, "calibrate-table-file", "runs.csv", rows.encode())
+    page.locator(".st-key-calibrate-table-series input").click()
+    page.get_by_role("option", name=HOSTILE).click()
+    expect(page.get_by_text("t_max 100, k 4")).to_be_visible()
+    press(page, "Apply to this phase")
+    expect(page.get_by_text("Applied")).to_be_visible()
+    phase = scenario_of(page).phases["copy.load"]
+    assert (phase.capacity(4), phase.measured) == (pytest.approx(50), (1, 16))
+
+
+def test_a_cut_off_log_becomes_a_scenario(visit):
+    page = visit(f"?view=calibrate{link_to(small_chain())}")
+    page.get_by_role("tab", name="Tracer log").click()
+    content = log_of(*timed_run("r", {"real.extract": (1, 0.005), "real.load": (2, 0.04)}, rate=50))
+    upload(page, "calibrate-log", "trace.jsonl", content[:-20])
+    expect(page.get_by_text("The log is cut off")).to_be_visible()
+    press(page, "Build a calibrated scenario")
+    expect(page.locator(".etl-verdict")).to_contain_text("real.load")
+    assert scenario_of(page).phases["real.load"].time == 0.04

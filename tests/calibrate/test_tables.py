@@ -1,0 +1,173 @@
+import datetime
+import io
+import zipfile
+from contextlib import suppress
+
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from etlviz.calibrate.options import Kind
+from etlviz.scenario import InputError
+from tests.calibrate.helpers import fitted, measured
+
+THREADS, RATES = [1, 2, 4], [650.5, 1200, 2100.25]
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(write_only=True), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "threads,throughput\n1,650.5\n2,1200\n4,2100.25",
+        "\ufeffThreads;Durchsatz\r\n1;650,5\r\n2;1.200\r\n4;2.100,25\r\n",
+        "threads\trecords/s\n1\t650,5\n2\t1 200\n4\t2 100,25",
+        'threads,throughput\n1,650.5\n2,"1,200"\n4,"2,100.25"',
+        "1,650.5\n2,1200\n4,2100.25",
+        "Load test, March\nExported,2024-03-01\n,\nthreads,throughput\n1,650.5\n\n2,1200\n,\n4,2100.25\nTotal,3950.75",
+        "Load test 7\n1;650,5\n2;1200\n4;2100,25",
+        "# threads throughput\n1   650.5\n2   1200\n4   2100.25",
+        "| threads | rows/s |\n| --- | --- |\n| 1 | 650.5 |\n| 2 | 1200 |\n| 4 | 2100.25 |",
+        "rows per minute,workers,error_rate\n39030,1,0\n72000,2,0\n126015,4,0",
+        "workers,throughput\n,rows/min\n1,39030\n2,72000\n4,126015",
+        "workers,result\n1,650.5 rows/s\n2,72000/min\n4,2.10025k",
+        "threads,throughput\n1,650.5\nthreads,throughput\n2,1200\n3,n/a\n4,2100.25\n0,0",
+        "workers,rows,elapsed\n1,46836,1m 12s\n2,72000,00:01:00\n4,8401,4000ms",
+        pytest.param(
+            workbook(
+                About=[["Load test"]], Runs=[["Title"], [], ["threads", "tps"], *zip(THREADS, RATES, strict=True)]
+            ),
+            id="xlsx",
+        ),
+    ],
+)
+def test_files_as_people_save_them_give_the_clean_result(content):
+    found = measured(content)
+    assert list(found.x) == THREADS
+    assert list(found.y) == pytest.approx(RATES)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "duration\n1m 12s\n262ms\n1.5s",
+        "latency_ms\n72000\n262\n1500",
+        "Time (s)\n72\n0,262\n1,5",
+        "72\n0.262\n1.5",
+        "Latency (ms)\n72 000\n262\n1 500",
+        "timeStamp,elapsed,label\n1551783627191,72000,a\n1551783627543,262,a\n1551783627735,1500,a",
+        "name\tduration\trealtime\nA (x)\t2m\t1m 12s\nA (y)\t2s\t262ms\nA (z)\t3s\t1.5s\nA (w)\t-\t-",
+        pytest.param(workbook(a=[["took"], *([datetime.timedelta(seconds=s)] for s in (72, 0.262, 1.5))]), id="xlsx"),
+    ],
+)
+def test_times_come_in_any_unit(content):
+    found = measured(content)
+    assert (found.kind, list(found.y)) == (Kind.DURATIONS, pytest.approx([72, 0.262, 1.5]))
+
+
+@pytest.mark.parametrize(
+    "stamps",
+    [
+        ["2024-01-31 23:30:00", "2024-02-01 00:00:00", "2024-02-01 00:30:00"],
+        ["2024-03-31T01:30+01:00", "2024-03-31T03:00+02:00", "2024-03-31T03:30+02:00"],
+        ["31.01.2024 23:30", "01.02.2024 00:00", "01.02.2024 00:30"],
+        ["1/31/2024 11:30 PM", "2/1/2024 12:00 AM", "2/1/2024 12:30 AM"],
+        ["23:30", "00:00", "00:30"],
+        [1706743800000, 1706745600000, 1706747400000],
+        [45322.979167, 45323, 45323.020833],
+        [0, 1800, 3600],
+    ],
+)
+def test_moments_come_in_any_spelling(stamps):
+    rows = "".join(f"{stamp},{count}\n" for stamp, count in zip(stamps, (900, 1800, 0), strict=True))
+    assert fitted(f"timestamp,count\n{rows}")["rate"] == [[0, 0.5], [1800, 1], [3600, 0]]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("threads,throughput", "no rows of numbers"),
+        ("threads,tps\n1,fast\n2,5\n4,6", "line 2, column 'tps': 'fast' is not a number"),
+        ("threads,tps\n1,5\n2,-5\n4,6", "line 3, column 'tps': '-5' is negative"),
+        ("threads,tps\n1,5\n2,1e999\n4,6", "line 3, .* too large"),
+        ("threads,tps\n1,5\n2e6,6", "line 3, .* limit of 100,000 threads"),
+        ("threads;tps\n8;6.094\n16;9.514", "line 2, .* could be 6094 or 6.094"),
+        ("threads\ttps\n8\t6,094\n16\t9,514", "line 2, .* could be 6094 or 6.094"),
+        ("threads,tps\n1,650,5\n2,1200,5", "line 2 has more cells than the header"),
+        ("threads,seconds\n1,150\n2,100", "need the number of records"),
+        ("threads,tps\n4,5\n4,6", "every row is at 4 threads.* Measure 16 next"),
+        ("day,count\n01/02/2024,5\n02/02/2024,6", "day or the month first"),
+        ("time,count\n10:00,5\n10:05,6\n10:05,7\n10:10,7", "line 4, .* is there twice"),
+        ("threads,tps\n1,5".encode("utf-16"), "save it as CSV UTF-8"),
+        (b"PK\x03\x04 not a workbook", "not a readable .xlsx"),
+        ("1," * 600, "past the limit"),
+    ],
+)
+def test_what_cannot_be_read_names_its_cause(content, message):
+    with pytest.raises(InputError, match=message):
+        fitted(content)
+
+
+def test_an_ambiguity_can_be_settled():
+    assert list(measured("threads;tps\n8;6.094\n16;9.514", decimal=",").y) == [6094, 9514]
+    assert fitted("day,count\n01/02/2024,5\n02/02/2024,6", day_first=True)["duration"] == 2 * 86_400
+
+
+def test_a_compression_bomb_is_refused_unopened():
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("xl/sharedStrings.xml", bytes(41_000_000))
+    with pytest.raises(InputError, match="unpacks to more than"):
+        measured(file.getvalue())
+
+
+@pytest.mark.parametrize(("title", "first", "second"), [("job", "orders", "users"), ("batch size", "10", "500")])
+def test_series_are_offered_and_never_mixed_unasked(title, first, second):
+    content = f"{title},run,threads,tps\n{first},1,1,10\n{first},2,2,18\n{second},1,1,500\n{second},2,2,900"
+    with pytest.raises(InputError, match=f"2 series.*{first}; {second}"):
+        measured(content)
+    assert list(measured(content, series=second).y) == [500, 900]
+    assert len(measured(content, series="all").y) == 4
+
+
+def test_failed_rows_count_until_they_are_left_out():
+    content = "elapsed,label,success\n1,ok,true\n2,ok,true\n3,ok,true\n10,ko,false"
+    assert (fitted(content)["mean"], fitted(content, skip_failed=True)["mean"]) == (4, 2)
+    assert "1 row of 4 failed" in fitted(content)["notes"][0]
+
+
+def test_columns_and_units_can_be_chosen():
+    content = "timestamp,db_time,calls,txn_rate\n1326956520,0.5,7,60\n1326956640,1.5,8,120"
+    found = measured(content, x="DB_TIME", y="4", unit="min")
+    assert (found.kind, list(found.x), list(found.y)) == (Kind.THROUGHPUT, [0.5, 1.5], [1, 2])
+
+
+_TITLES = ["threads", "tps", "time", "ms", "count", "date", "label", "rate", "avg time (ms)", "ok", ""]
+_CELLS = ["0", "1", "2", "7", "1e-300", "1e18", "1,5", "1.234", "1m 12s", "", "-", "a", "false", '"', "\x1b[31m", "5/h"]
+_CELLS += ["2024-01-01", "9999-12-31", "01/02/2024", "31/31/2024", "10:00", "99:99", "1700000000", "45000", "3%", "²"]
+
+
+@settings(derandomize=True, max_examples=250, deadline=None)
+@given(
+    st.lists(st.sampled_from(_TITLES), max_size=3),
+    st.lists(st.lists(st.sampled_from(_CELLS), min_size=1, max_size=3), min_size=1, max_size=3),
+    st.sampled_from(",;\t "),
+    st.sampled_from([None, *Kind]),
+    st.randoms(),
+)
+def test_any_table_gives_a_fit_or_a_refusal(titles, columns, separator, kind, random):
+    rows = [titles, *([random.choice(cells) for cells in columns] for _ in range(5))]
+    with suppress(InputError):
+        found = fitted("\n".join(map(separator.join, rows)), kind=kind, records="9" if kind == Kind.RUNTIME else None)
+        assert found["rows"] > 0
+        assert all(note.isprintable() for note in found["notes"])
