@@ -5,6 +5,7 @@ from math import ceil
 
 from etlviz.analysis import sizing
 from etlviz.analysis.pace import Aim, Examination, suspects
+from etlviz.analysis.rates import competing_pools
 from etlviz.analysis.suspects import NEGLIGIBLE, SPEED_UP, Suspects
 from etlviz.analysis.sustainable import served_share, stressed
 from etlviz.analysis.whatif import faster
@@ -12,8 +13,9 @@ from etlviz.engine import EngineName, Result, pacing, run, run_many
 from etlviz.scenario import Scenario
 
 _OVERLOAD = 1.15  # enough that a chain made 10% faster is still overloaded
-_MOST_SUSPECTS = 5
-_UNLIKELY = 0.02  # of the lead's score
+_AT_A_TIME = 2
+_MOST_SUSPECTS = 12
+_LARGE_CHAIN = 100  # phases; each run is then costly, and half as many suspects are tried
 _LARGEST_SIFTED_GROUP = 16
 _EQUAL_GAINS = 0.95
 _LIMIT_EXPLAINS = 0.8
@@ -53,6 +55,27 @@ def _experiments(seen: Examination, events: float) -> Experiments:
     return Experiments(seen.aim, scenario, engine, events)
 
 
+def _gains_alone(trials: Experiments, ranked: list[str]) -> dict[str, float]:
+    """Try suspects in turn until the rest cannot beat the best: a chain 10% faster all over gains only so much."""
+    limits = trials.scenario.limits
+    of_threads = [name for name, limit in limits.items() if limit.threads]
+    most = min(len(ranked), _MOST_SUSPECTS if len(ranked) <= _LARGE_CHAIN else _MOST_SUSPECTS // 2)
+    # Where work is shared, a faster phase can do harm, which leaves more for another to gain.
+    doubt = (SPEED_UP - 1) / 2 if limits or competing_pools(trials.scenario) else 0.0
+    gains: dict[str, float] = {}
+    for done in range(0, most, _AT_A_TIME):
+        names = ranked[done : done + _AT_A_TIME]
+        with pacing.part(done / most, min((done + _AT_A_TIME) / most, 1)):
+            gains |= zip(names, trials.gains([[name] for name in names]), strict=True)
+        explained = sum(gain for name, gain in gains.items() if name not in of_threads)
+        if max(gains.values()) >= doubt + SPEED_UP - 1 - explained:
+            break
+    best = max(gains, key=gains.__getitem__)
+    holding = [name for name in of_threads if name not in gains and best in limits[name].phases][:_AT_A_TIME]
+    with pacing.part(1, 1):
+        return gains | {name: trials.gain([name]) for name in holding}
+
+
 def _best_alone(scenario: Scenario, gains: dict[str, float]) -> str:
     """The largest gain; of near equals, the likelier suspect."""
 
@@ -71,13 +94,16 @@ def _needed_together(trials: Experiments, found: Suspects, alone: float) -> list
     """The near-equal suspects that gain only when all are raised; empty if the best one alone does well enough."""
     if len(found.group) < 2 or alone >= NEGLIGIBLE * found.potential:
         return []
-    members = [name for name in found.ranked if name in set(found.group)]
-    whole = gain = trials.gain(members)
+    members = sorted(found.group, key=lambda name: -found.scores[name])
+    with pacing.part(0, 0.2):
+        whole = gain = trials.gain(members)
     if whole < NEGLIGIBLE * found.potential / 3 or alone >= NEGLIGIBLE * whole:
         return []
     for name in members[::-1] if len(members) <= _LARGEST_SIFTED_GROUP else ():
         rest = [other for other in members if other != name]
-        if rest and (without := trials.gain(rest)) >= 1.5 * NEGLIGIBLE * whole:
+        with pacing.part(0.5, 0.5):
+            without = trials.gain(rest) if rest else 0.0
+        if without >= 1.5 * NEGLIGIBLE * whole:
             members, gain = rest, without
     # Phases that merely block one another each add a little: that is no group.
     return members if len(members) == 1 or alone < 2 * NEGLIGIBLE * gain else []
@@ -88,13 +114,10 @@ def bottlenecks(seen: Examination, events: float) -> list[str]:
     with pacing.part(0, 0.15):
         trials = _experiments(seen, events)
     scenario, found = trials.scenario, suspects(trials.aim, trials.control)
-    ranked = found.ranked
-    likely = [name for name in ranked[:_MOST_SUSPECTS] if found.scores[name] >= _UNLIKELY * found.scores[ranked[0]]]
-    limits = [name for name, limit in scenario.limits.items() if found.scores[name] and likely[0] in limit.phases]
-    if len(names := list(dict.fromkeys([*likely, *limits]))) == 1 and len(found.group) < 2:
-        return names
+    if len(ranked := found.ranked) == 1:
+        return ranked
     with pacing.part(0.15, 0.7):
-        gains = dict(zip(names, trials.gains([[name] for name in names]), strict=True))
+        gains = _gains_alone(trials, ranked)
     best = _best_alone(scenario, gains)
     with pacing.part(0.7, 1):
         together = _needed_together(trials, found, gains[best])

@@ -5,7 +5,7 @@ import numpy as np
 
 from etlviz.analysis.rates import competing_pools
 from etlviz.analysis.strain import columns, strain
-from etlviz.analysis.suspects import NEGLIGIBLE, SPEED_UP, Suspects
+from etlviz.analysis.suspects import NEGLIGIBLE, SPEED_UP, Suspects, part_of_gain
 from etlviz.engine import Result
 from etlviz.engine.estimate import Array
 from etlviz.scenario import Scenario, wiring
@@ -87,11 +87,8 @@ def for_finish(result: Result) -> Suspects:
         margin[line] = (leeway[beside(line)].min(initial=np.inf) - leeway[line]) / end
     leading = margin >= -NEGLIGIBLE * potential
     saving = np.where(leading, np.clip(margin, NEGLIGIBLE * potential, potential), 0.01 * potential * (1 + critical))
-    scores = {
-        name: float(saving[line] * (load / (loads[phases].max() or 1)) ** 4)
-        for line, phases in enumerate(own)
-        for name, load in zip(names[phases], loads[phases], strict=True)
-    }
+    savings = np.concatenate([saving[line] * part_of_gain(loads[phases]) for line, phases in enumerate(own)])
+    scores = dict(zip(names, savings.tolist(), strict=True))
     if scenario.limits:
         used = strain(result, windows=_LIMIT_WINDOWS).limits
         on_path = {name for line in np.flatnonzero(critical) for name in names[own[line]]}

@@ -17,6 +17,7 @@ NEGLIGIBLE = 0.15  # of what raising a whole group gains: less than this from on
 _EQUAL_SCORES = 0.97
 _NEAR = 0.93
 _TIED = 0.985
+_STEEP = 30  # short of full strain, a faster phase mostly just waits more
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,12 @@ def for_headroom(stressed: Result) -> Suspects:
     )
 
 
+def part_of_gain(loads: Array) -> Array:
+    """How the gain from a faster pipeline divides among its phases, which block one another, given their loads."""
+    weights = (loads / (loads.max() or 1.0)) ** 5
+    return weights / (weights.sum() or 1.0)
+
+
 def _worth(scenario: Scenario, found: Strain) -> Array:
     """Records/s at the targets that depend on each phase. What only lengthens a queue further on counts for little."""
     wires, own = wiring(scenario), columns(scenario)
@@ -93,8 +100,12 @@ def for_throughput(result: Result) -> Suspects:
     found = strain(result, scenario.warmup_time)
     worth = _worth(scenario, found)
     worth = worth / (worth.max() or 1.0) + 0.01
-    loads = _named(scenario, found.phases[0], found.limits[0])
-    worths = _named(scenario, worth, _over_members(scenario, worth))
-    most = max(loads.values()) or 1.0
-    scores = {name: (load / most) ** 12 * worths[name] for name, load in loads.items()}
-    return Suspects(scores, _at_least(loads, _NEAR * most))
+    phases, limits, handled = found.phases[0], found.limits[0], found.handled[0]
+    most = max(phases.max(), limits.max(initial=0)) or 1.0
+    pressed = [(phases[own].max() / most) ** _STEEP * part_of_gain(phases[own]) for own in columns(scenario).values()]
+    # What a wider limit lets through goes to the members that wait for it.
+    waits = np.maximum(found.occupied[0] - phases, 1e-3)
+    each = _over_members(scenario, waits * worth / np.maximum(handled, 1e-12)) / _over_members(scenario, waits)
+    limit_scores = (limits / most) ** _STEEP * each * _over_members(scenario, handled)
+    scores = _named(scenario, np.concatenate(pressed) * worth, limit_scores)
+    return Suspects(scores, _at_least(_named(scenario, phases, limits), _NEAR * most))
