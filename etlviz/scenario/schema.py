@@ -10,6 +10,7 @@ from etlviz.scenario.fields import MOMENT, SPAN, TEXT, Many, Name, Part, Quantit
 from etlviz.scenario.graph import check_references
 from etlviz.scenario.parts import RECORD_SIZE, Goal, Limit, Pipeline, Pool, Tracing
 from etlviz.scenario.phase import Phase
+from etlviz.scenario.races import Races
 
 VERSION = 1
 _MOST = {"pools": bounds.POOLS, "pipelines": bounds.PIPELINES, "limits": bounds.SHARED_LIMITS, "pinned": bounds.PINNED}
@@ -35,6 +36,7 @@ class Scenario(Part):
     limits: dict[Name, Limit] = about("Quotas, databases, connection pools or cores that phases share.", {})
     goal: Goal = about("What the chain has to achieve.", Goal())
     tracing: Tracing | None = about("Tracer records and their silence monitor.", None)
+    races: Races | None = about("Two tables that are copied on a schedule while a transformation joins them.", None)
     notes: Annotated[str, TEXT] = about("Notes for the report.", "")
     import_notes: Annotated[tuple[str, ...], Many(Words(2_000), 10_000)] = about(
         "What an import had to cut, leave out or add.", ()
@@ -64,6 +66,8 @@ class Scenario(Part):
         if any(other.pinned for other in self.pinned.values()):
             raise InputError("pinned: a pinned what-if cannot hold others")
         check_references(self)
+        if self.races:
+            self.races.check_references(self.pipelines)
         return self
 
     @property

@@ -13,6 +13,7 @@ Field = dict[str, Any]
 # Set by drawing, by other views or by etlviz itself.
 _NOT_IN_FORMS = {
     "version", "pools", "pipelines", "limits", "pinned", "import_notes", "position", "assumed", "source", "target",
+    "races",
 }  # fmt: skip
 _NAME_LISTS = {"after": "pipelines", "phases": "phases"}
 _TIMING = ("curve", "time", "uniform")
