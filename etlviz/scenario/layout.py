@@ -18,6 +18,7 @@ Point = tuple[float, float]
 
 POOL_WIDTH, POOL_HEIGHT = 100, 56
 COLUMN, ROW = 232, 80
+_PAGE_WIDTH, _WIDEST_COLUMN = 840, 320  # a short chain spreads out to fill the page
 _SWEEPS = 4
 _PAGE_SHAPE = 3  # separate chains are packed into a block about this many times wider than high
 
@@ -72,7 +73,10 @@ class _Layers:
                 pools = list(nx.dfs_preorder_nodes(self.links, name))  # keeps each branch together to start with
                 seen.update(pools)
                 chains.append(self._chain(pools))
-        return _packed(chains)
+        places = _packed(chains)
+        gaps = max(x for x, _ in places.values()) // COLUMN or 1
+        spacing = min(max(_PAGE_WIDTH // gaps, COLUMN), _WIDEST_COLUMN)
+        return {name: (x // COLUMN * spacing, y) for name, (x, y) in places.items()}
 
     def _chain(self, pools: list[str]) -> dict[str, Point]:
         layers: dict[int, list[str]] = defaultdict(list)

@@ -133,8 +133,9 @@ def _bend(pool: Point, side: int, lane_end: Point, pools: np.ndarray) -> list[Po
 
 
 def _route(start: Point, end: Point, lane: float, pools: np.ndarray) -> Route:
-    # A label slides towards the side that is level, which leaves the other more room to bend.
-    label_x = _label_x(start, end) + 8 * ((lane == end[1]) - (lane == start[1])) - 3
+    # In a narrow gap the label slides towards the side that is level, leaving the other room to bend.
+    slide = 8 if abs(end[0] - start[0]) < COLUMN + 40 else 0
+    label_x = _label_x(start, end) + slide * ((lane == end[1]) - (lane == start[1])) - 3
     left, right = label_x - LABEL_WIDTH / 2, label_x + LABEL_WIDTH / 2
     if end[0] - start[0] >= 2 * COLUMN:
         left = start[0] + _HALF_WIDTH + _GAP / 4

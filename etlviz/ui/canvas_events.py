@@ -27,6 +27,8 @@ class Inbox:
                     scenario, selection = apply(page.scenario, event)
                     page.replace(scenario)
                     page.selected = selection or page.selected
+                    if "phase" in event:
+                        page.phase = f"{event['name']}.{event['phase']}"
 
 
 def apply(scenario: Scenario, event: dict[str, Any]) -> tuple[Scenario, Selection]:

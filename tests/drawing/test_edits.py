@@ -164,7 +164,8 @@ def test_selectivity_and_assumed_marks_follow_their_phase_in_a_split():
 
 def test_splitting_makes_room_in_a_drawing_that_was_arranged():
     places = positions(edits.split_pipeline(edits.pin(chain("a>b b>c")), "ab"))
-    assert [places[name] for name in ("a", "buffer", "b", "c")] == [(COLUMN * step, 0) for step in range(4)]
+    assert [places[name] for name in ("a", "buffer", "b")] == [(COLUMN * step, 0) for step in range(3)]
+    assert places["c"][0] >= 3 * COLUMN
 
 
 def test_a_duplicated_pool_is_a_parallel_branch_under_the_same_limits():

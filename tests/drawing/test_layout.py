@@ -42,7 +42,7 @@ def test_a_pipeline_that_passes_a_pool_goes_round_it():
 
 def test_a_join_sits_between_its_inputs():
     places = positions(chain("a>c b>c c>d"))
-    assert places == {"a": (0, 0), "b": (0, ROW), "c": (COLUMN, ROW / 2), "d": (2 * COLUMN, ROW / 2)}
+    assert {name: y for name, (_, y) in places.items()} == {"a": 0, "b": ROW, "c": ROW / 2, "d": ROW / 2}
 
 
 def test_the_main_line_stays_straight_and_side_inputs_start_beside_it():

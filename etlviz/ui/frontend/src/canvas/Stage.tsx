@@ -94,15 +94,16 @@ export function Stage({ chain, pending, selected, view, edit, onRename }: Props)
     edit({ type: "add", at, source: source.name });
   };
 
-  function select({ kind, name }: Part) {
+  function select({ kind, name }: Part, phase?: string) {
     setRefusal(null);
-    edit({ type: "select", kind, name });
+    edit({ type: "select", kind, name, phase });
   }
 
   function onNodeClick(event: MouseEvent, { data: { part } }: PartNode) {
     const [x, y] = part.centre;
-    if ((event.target as Element).closest(".outlet")) edit({ type: "add", at: [x + COLUMN, y], source: part.name });
-    else select(part);
+    const clicked = event.target as Element;
+    if (clicked.closest(".outlet")) edit({ type: "add", at: [x + COLUMN, y], source: part.name });
+    else select(part, clicked.closest<HTMLElement>(".phase")?.dataset.phase);
   }
 
   function onDrop({ data: { part }, position }: PartNode) {

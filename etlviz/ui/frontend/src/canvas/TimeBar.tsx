@@ -46,13 +46,16 @@ export function TimeBar({ chain: { run, pipelines }, selected, playback, edit }:
           <Button label="Repair" help="Remove its outages" onClick={() => edit({ type: "repair", name: line.name })} />
         )}
       </div>
-      <ul className="legend" title="Each pipeline shows its extract (E), transform (T) and load (L) phases, with their threads">
+      <ul className="legend">
         {["busy", "blocked", "idle"].map((state) => (
           <li key={state}>
             <i className={state} />
             {state}
           </li>
         ))}
+        <li className="letters">
+          <span><b>E</b>xtract, <b>T</b>ransform, <b>L</b>oad threads</span>
+        </li>
       </ul>
     </div>
   );

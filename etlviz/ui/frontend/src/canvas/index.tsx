@@ -33,8 +33,7 @@ function Canvas({ data, send, dark }: Props<Data, NumberedEdit[]>) {
   const [renames, setRenames] = useState(0);
   const nameField = useRef<HTMLInputElement>(null);
 
-  const clicked = pending.findLast((change) => change.type === "select");
-  const wanted = clicked && "kind" in clicked ? clicked : data.selected;
+  const wanted = pending.findLast((change) => change.type === "select") ?? data.selected;
   const parts: Part[] = wanted?.kind === "pool" ? data.pools : data.pipelines;
   const selected = parts.find(({ name }) => name === wanted?.name);
   const view = useView(data, selected);

@@ -79,7 +79,8 @@ export interface Data extends Chain {
 }
 
 export type Edit =
-  | ({ type: "select" | "delete" | "duplicate" } & PartName)
+  | ({ type: "select"; phase?: string } & PartName)
+  | ({ type: "delete" | "duplicate" } & PartName)
   | ({ type: "rename"; to: string } & PartName)
   | { type: "add"; at?: Point; name?: string; source?: string }
   | { type: "move"; name: string; to: Point }
