@@ -1,0 +1,5 @@
+"""The fewest threads that meet a goal: sized by formula, searched by simulation, checked on fresh random numbers."""
+
+from etlviz.analysis.plan.planner import Plan, plan
+
+__all__ = ["Plan", "plan"]

@@ -1,0 +1,165 @@
+"""Looking for plans by simulation: along the ladder, and then a few threads at a time."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from etlviz.analysis.plan import workload
+from etlviz.analysis.plan.aim import Levels
+from etlviz.analysis.plan.ladder import Ladder
+from etlviz.analysis.plan.trials import Trials
+from etlviz.analysis.plan.workload import Threads
+
+_FIRST_STEP = 1.04
+_GAIN = 1.003  # less than this is no progress
+_FIRST_SHARE = 1 / 16  # of a phase's threads, moved in one step
+_TRANSFERS = 5
+_HOPELESS = 0.6
+
+
+def moved(threads: Threads, changes: Mapping[int, int]) -> Threads:
+    return tuple(count + changes.get(place, 0) for place, count in enumerate(threads))
+
+
+@dataclass(frozen=True)
+class Search:
+    """A score of 1 or more meets the needs."""
+
+    trials: Trials
+    needs: Levels
+
+    @cached_property
+    def _prices(self) -> Threads:
+        return workload.prices(self.trials.scenario)
+
+    @cached_property
+    def _ceilings(self) -> list[int]:
+        return [self.trials.scenario.thread_ceiling(name) for name in self.trials.scenario.phases]
+
+    @cached_property
+    def _floors(self) -> Threads:
+        return self.trials.floors(self.needs)
+
+    def cost(self, threads: Threads) -> int:
+        return workload.cost(threads, self._prices)
+
+    def score(self, threads: Threads) -> float:
+        return self.trials.score(threads, self.needs)
+
+    def _scored(self, plans: list[Threads]) -> dict[Threads, float]:
+        plans = self.trials.affordable(plans)
+        return dict(zip(plans, self.trials.scores(plans, self.needs), strict=True))
+
+    def climb(self, ladder: Ladder, pace: float, budget: float = math.inf, enough: float = 1.0) -> Threads:
+        """The lowest rung that scores enough or, if the scores level off first, the best."""
+        best_pace = low = high = pace
+        step = _FIRST_STEP
+        while self.score(ladder.rung(high)) < enough:
+            best = ladder.rung(best_pace)
+            low, high, step = high, high * step, min(step * step, 2)
+            cost = self.cost(rung := ladder.rung(high))
+            if (
+                cost > budget
+                or high > 1e12 * pace
+                or (high > 3 * best_pace and self._is_far_past(rung, best, high / best_pace))
+            ):
+                return best
+            if self.score(rung) > min(_GAIN * self.score(best), enough):
+                best_pace = high
+        while low == high or self.score(ladder.rung(low)) >= enough:
+            if set(ladder.rung(low)) == {1}:
+                return ladder.rung(low)
+            high, low, step = low, low / step, min(step * step, 2)
+        while high > _GAIN * low and self.cost(ladder.rung(high)) > self.cost(ladder.rung(low)) + 1:
+            middle = math.sqrt(low * high)
+            low, high = (low, middle) if self.score(ladder.rung(middle)) >= enough else (middle, high)
+        return ladder.rung(high)
+
+    def _is_far_past(self, rung: Threads, best: Threads, speed_up: float) -> bool:
+        return self.cost(rung) >= 2 * self.cost(best) or speed_up > 1000 or (rung != best and speed_up > 16)
+
+    def improve(self, threads: Threads, budget: float, enough: float = 1.0, floors: Threads | None = None) -> Threads:
+        """Add, remove and move threads within the budget, for as long as the score rises and is not enough."""
+        share, floors = _FIRST_SHARE, floors or (1,) * len(threads)
+        while (score := self.score(threads)) < enough:
+            steps = [max(round(share * count), 1) for count in threads]
+            options = self._neighbours(threads, steps, budget, floors)
+            best = max(options, key=lambda plan: (min(options[plan], enough), -self.cost(plan)), default=threads)
+            if best != threads and options[best] >= min(_GAIN * score, enough) and options[best] > score:
+                threads = self._further(threads, best, budget, enough, floors)
+            elif max(steps) == 1 or self.trials.left <= 0:
+                break
+            else:
+                share /= 4
+        return threads
+
+    def _fits(self, threads: Threads, budget: float, floors: Threads) -> bool:
+        limits = zip(floors, threads, self._ceilings, strict=True)
+        return self.cost(threads) <= budget and all(least <= count <= most for least, count, most in limits)
+
+    def _neighbours(self, threads: Threads, steps: list[int], budget: float, floors: Threads) -> dict[Threads, float]:
+        places, score = range(min(len(threads), max(self.trials.left, 16))), self.score(threads)
+        ups = {i: moved(threads, {i: min(steps[i], self._ceilings[i] - threads[i])}) for i in places}
+        downs = {i: moved(threads, {i: -min(steps[i], threads[i] - floors[i])}) for i in places}
+        singles = self._scored([plan for plan in (*ups.values(), *downs.values()) if plan != threads])
+        gains = {i: singles[plan] - score for i, plan in ups.items() if singles.get(plan, 0) > score}
+        losses = {i: score - singles[plan] for i, plan in downs.items() if plan in singles}
+        room = budget - self.cost(threads)
+        pairs = [(j, i) for j in gains for i in losses if i != j and room < steps[j] * self._prices[j]]
+
+        def worth(pair: tuple[int, int]) -> float:
+            to, of = pair
+            return gains[to] / (steps[to] * self._prices[to]) - losses[of] / (steps[of] * self._prices[of])
+
+        compound = [moved(threads, {j: ups[j][j] - threads[j] for j in gains})]
+        for to, of in sorted(pairs, key=worth, reverse=True)[:_TRANSFERS]:
+            added = ups[to][to] - threads[to]
+            removed = math.ceil((added * self._prices[to] - room) / self._prices[of])
+            compound.append(moved(threads, {to: added, of: -removed}))
+        options = singles | self._scored([plan for plan in compound if self._fits(plan, budget, floors)])
+        return {plan: score for plan, score in options.items() if self.cost(plan) <= budget}
+
+    def _further(self, start: Threads, best: Threads, budget: float, enough: float, floors: Threads) -> Threads:
+        """Double a move while that keeps paying."""
+        while self.score(best) < enough:
+            twice = tuple(2 * now - before for before, now in zip(start, best, strict=True))
+            if not self._fits(twice, budget, floors) or self._scored([twice]).get(twice, 0) <= _GAIN * self.score(best):
+                break
+            best = twice
+        return best
+
+    def _removals(self, threads: Threads, steps: Mapping[int, int]) -> dict[int, tuple[Threads, float]]:
+        places = [i for i in steps if threads[i] > self._floors[i]][: max(self.trials.left, 16)]
+        plans = {i: moved(threads, {i: -min(steps[i], threads[i] - self._floors[i])}) for i in places}
+        scores = self._scored(list(plans.values()))
+        return {i: (plan, scores[plan]) for i, plan in plans.items() if plan in scores}
+
+    def trim(self, threads: Threads) -> Threads:
+        """Take threads away from a plan that meets the needs, until no phase has one to spare."""
+        steps = {i: max(round(_FIRST_SHARE * count), 1) for i, count in enumerate(threads)}
+        while options := self._removals(threads, steps):
+            spare = sorted((i for i in options if options[i][1] >= 1), key=lambda i: -options[i][1])
+            steps = {i: 2 * steps[i] if i in spare else steps[i] // 2 for i in options if i in spare or steps[i] > 1}
+            while len(spare) > 1:
+                together = moved(threads, {i: options[i][0][i] - threads[i] for i in spare})
+                if self._scored([together]).get(together, 0) >= 1:
+                    break
+                steps |= {i: steps[i] // 2 for i in spare[len(spare) // 2 :]}
+                spare = spare[: len(spare) // 2]
+            threads = moved(threads, {i: options[i][0][i] - threads[i] for i in spare})
+        return threads
+
+    def fewest(self, threads: Threads) -> Threads:
+        """Trim, and then see whether one thread less would do if the others were placed differently."""
+        while True:
+            threads = self.trim(threads)
+            options = self._removals(threads, dict.fromkeys(range(len(threads)), 1)).values()
+            nearest, score = max(options, key=lambda option: option[1], default=(threads, 0.0))
+            if score < _HOPELESS and "latency_p95" not in self.needs or nearest == threads:
+                return threads
+            floors = tuple(map(min, self._floors, nearest))
+            cheaper = self.improve(nearest, self.cost(threads) - 1, floors=floors)
+            if self.score(cheaper) < 1:
+                return threads
+            threads = cheaper
