@@ -43,12 +43,18 @@ class Profile:
         return Profile(edges, rates, self.total, self.gaps, self.missing, self.filled)
 
 
+def _from_the_first(moments: np.ndarray) -> np.ndarray:
+    if np.ptp(moments) > bounds.LONGEST_TIME:
+        raise InputError("the rows span over 100 years; look for a wrong date or unit")
+    return np.round(moments - moments.min(), 6)
+
+
 def from_intervals(moments: np.ndarray, values: np.ndarray, *, are_rates: bool) -> Profile:
     """Each row covers the time up to the next. A gap takes the mean rate of the rows on either side of it."""
     if len(moments) < 2:
         raise InputError("a profile needs at least two rows, to show the interval")
     order = np.argsort(moments)
-    starts, values = np.round(moments[order] - moments.min(), 6), values[order]
+    starts, values = _from_the_first(moments[order]), values[order]
     spacing = np.diff(starts)
     interval = float(np.quantile(spacing, 0.5, method="lower"))
     before_gap = np.flatnonzero(spacing > _GAP * interval)
@@ -69,7 +75,7 @@ def from_intervals(moments: np.ndarray, values: np.ndarray, *, are_rates: bool) 
 
 def from_events(moments: np.ndarray) -> Profile:
     """Events counted in steps of a round length. Here a step with no event is a true zero."""
-    offsets = moments - moments.min()
+    offsets = _from_the_first(moments)
     span = float(offsets.max())
     if span < 1e-3:
         raise InputError(f"all {len(offsets):,} events are within {format_time(1e-3)}, so they show no rate")

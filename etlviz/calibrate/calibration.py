@@ -13,7 +13,6 @@ from etlviz.calibrate.options import NO_COLUMN, Kind
 from etlviz.calibrate.settings import curve_settings, noise_setting, time_settings
 from etlviz.calibrate.times import Balance, Times, best_family, check_balance, fit_times, fit_times_by_threads
 from etlviz.calibrate.wording import counted
-from etlviz.engine import pacing
 from etlviz.scenario import InputError
 from etlviz.scenario.units import format_number, format_rate, format_time
 
@@ -79,10 +78,9 @@ def calibrate(source: Measurements, times: Measurements | None = None, steps: in
     """`times` holds per-record times from the same runs as the throughput in `source`."""
     if times and (not source.kind.is_scaling or times.kind != Kind.DURATIONS or times.options.x == NO_COLUMN):
         raise InputError("Flow Balance needs throughput against threads, and per-record times with their threads")
-    with pacing.turn():
-        if source.kind.is_arrivals:
-            return _arrivals(source, steps)
-        return _durations(source) if source.kind == Kind.DURATIONS else _throughput(source, times)
+    if source.kind.is_arrivals:
+        return _arrivals(source, steps)
+    return _durations(source) if source.kind == Kind.DURATIONS else _throughput(source, times)
 
 
 def _throughput(source: Measurements, times: Measurements | None) -> Calibration:

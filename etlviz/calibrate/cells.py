@@ -30,6 +30,7 @@ _TIME = re.compile(rf"(?:\d[\d.,]*\s*{_TIME_UNIT}\s*)+", re.IGNORECASE)
 _NUMBER = re.compile(
     r"[-+−]?[.,]?\d[\d.,_'’ \u00a0\u202f]*(?:e[-+]?\d+)?\s*(?:k|%|[a-z]*\s*/\s*[a-z]+)?", re.IGNORECASE
 )
+_CHUNK = 2_000
 _LONGEST = 64
 _LARGEST = 1e19  # nanoseconds since 1970 still fit
 
@@ -118,12 +119,12 @@ class Column:
         return InputError(f"line {self.lines[row]}, column {quoted(self.name)}: {cause}")
 
     def _read(self, parse: Callable[[str], float], scale: float) -> np.ndarray:
-        own = set() if self.chosen else decimal_marks(self.cells[:2_000])
+        own = set() if self.chosen else decimal_marks(self.cells[:_CHUNK])
         marks = own or set(self.marks)
         values = np.empty(len(self.cells))
-        for start in range(0, len(values), 2_000):
+        for start in range(0, len(values), _CHUNK):
             with pacing.turn():
-                for row, cell in enumerate(self.cells[start : start + 2_000], start):
+                for row, cell in enumerate(self.cells[start : start + _CHUNK], start):
                     try:
                         if (
                             "," not in marks
@@ -143,25 +144,20 @@ class Column:
         return values
 
     def _dates(self, day_first: bool | None, prefix: str = "") -> np.ndarray:
-        texts = pd.Series([None if is_blank(cell) else prefix + cell[:_LONGEST] for cell in self.cells], dtype="str")
-        texts = texts.str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True).str.replace(
-            r"(\d{4}):(\d\d:)", r"\1 \2", regex=True
-        )
-        if not _DAY_OR_MONTH.match(texts.dropna().iloc[0]):
+        if not _DAY_OR_MONTH.match(next(cell for cell in self.cells if not is_blank(cell))):
             day_first = False
         elif day_first is None:
             day_first = self._day_comes_first()
-        with warnings.catch_warnings(action="ignore"):
-            dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
-            if dates.isna().all():
-                dates = pd.to_datetime(texts, dayfirst=day_first, errors="coerce", utc=True)
-        seconds = (dates - pd.Timestamp(0, tz="UTC").as_unit("s")).dt.total_seconds().to_numpy(copy=True)
-        for row in np.flatnonzero(np.isnan(seconds) & texts.notna().to_numpy()):  # spelled unlike the first row
-            with warnings.catch_warnings(action="ignore"):
-                date = pd.to_datetime(texts.iloc[row], dayfirst=day_first, errors="coerce", utc=True)
-            if pd.isna(date) or not is_date(texts.iloc[row]):
+        seconds = np.full(len(self.cells), np.nan)
+        for start in range(0, len(seconds), _CHUNK):
+            with pacing.turn():
+                chunk = enumerate(self.cells[start : start + _CHUNK], start)
+                texts = pd.Series(
+                    {row: prefix + cell[:_LONGEST] for row, cell in chunk if not is_blank(cell)}, dtype="str"
+                )
+                seconds[texts.index.to_numpy(int)] = found = _since_1970(texts, day_first)
+            for row in texts.index[np.isnan(found)][:1]:
                 raise self.refuse(row, f"{quoted(self.cells[row])} is not a date or time")
-            seconds[row] = date.timestamp()
         return seconds
 
     def _day_comes_first(self) -> bool:
@@ -172,6 +168,20 @@ class Column:
         if found[0][2] == "." or len(firsts) == len(seconds) == 1:  # within one day, the order changes no interval
             return True
         raise self.refuse(0, f"{quoted(self.cells[0])} could have the day or the month first; choose the date order")
+
+
+def _since_1970(texts: pd.Series, day_first: bool) -> np.ndarray:
+    """Seconds, or NaN for what is not a date."""
+    texts = texts.str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True)  # 08:00:00,250
+    texts = texts.str.replace(r"(/\d{4}):(\d\d:)", r"\1 \2", regex=True)  # a web server's 31/Jan/2024:08:00:00
+    seconds = np.full(len(texts), np.nan)
+    dated = np.array([is_date(text) for text in texts], dtype=bool)  # pandas would also take `now` or `7`
+    for spelling in ("ISO8601", None, "mixed"):  # from the fastest; None is the spelling of the first that is left
+        if (left := dated & np.isnan(seconds)).any():
+            with warnings.catch_warnings(action="ignore"):
+                dates = pd.to_datetime(texts[left], format=spelling, dayfirst=day_first, errors="coerce", utc=True)
+            seconds[left] = (dates - pd.Timestamp(0, tz="UTC").as_unit("s")).dt.total_seconds()
+    return seconds
 
 
 def _are_day_numbers(values: np.ndarray) -> bool:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import optimize, special
 
 from etlviz.calibrate.wording import counted
+from etlviz.engine import pacing
 from etlviz.scenario import Curve, InputError, bounds
 from etlviz.scenario.curves import FAMILY_KEYS
 from etlviz.scenario.units import format_number
@@ -90,6 +91,7 @@ def _curve(family: str, values: ArrayLike) -> Curve:
     return Curve.model_construct(family=family, **dict(zip(FAMILY_KEYS[family], np.ravel(values), strict=True)))  # type: ignore[arg-type]
 
 
+@pacing.turn()
 def _least_squares(family: str, counts: np.ndarray, means: np.ndarray, repeats: np.ndarray) -> Curve:
     """Each family is a height times a shape. The best height has a closed form, so only the shape is searched."""
     weights, top = np.sqrt(repeats), counts[-1]
@@ -105,10 +107,10 @@ def _least_squares(family: str, counts: np.ndarray, means: np.ndarray, repeats: 
 
     if family == "usl":
         limits: tuple = ([0, 0], [1, top**2])
-        starts = [(s, min(c, top**2)) for s in (0, 0.003, 0.03, 0.2, 0.6, 1) for c in (0, 0.3, 3, 30, 300)]
+        starts: list[tuple] = [(s, min(c, top**2)) for s in (0, 0.003, 0.03, 0.2, 0.6, 1) for c in (0, 0.3, 3, 30, 300)]
     else:
         limits = tuple(np.log(_K_RANGE))
-        starts = [(value,) for value in np.linspace(*limits, 40)]  # type: ignore[misc]
+        starts = [(value,) for value in np.linspace(limits[0], limits[1], 40)]
     start = min(np.array(starts, dtype=float), key=lambda free: np.square(height_and_misses(free)[1]).sum())
     found = optimize.least_squares(
         lambda free: height_and_misses(free)[1], start, bounds=limits, x_scale="jac", ftol=1e-12, xtol=1e-12, gtol=1e-12

@@ -13,7 +13,6 @@ from etlviz.calibrate.log import Timed, TraceLog
 from etlviz.calibrate.settings import noise_setting
 from etlviz.calibrate.times import FEWEST_TIMES, MOST_THREAD_COUNTS, fit_times
 from etlviz.calibrate.wording import counted
-from etlviz.engine import pacing
 from etlviz.scenario import InputError, Scenario, bounds, parse
 from etlviz.scenario.units import format_number, format_rate
 
@@ -77,8 +76,7 @@ def scenario_from_log(log: TraceLog) -> Scenario:
         line = pipelines[name] = {"from": log.links[name][0], "to": log.links[name][1], "assumed": []}
         for phase in phases:
             kind = phase.rpartition(".")[2]
-            with pacing.turn():
-                timing = _timing(phase, seen[phase], notes) if seen[phase] else {"time": 1e-3}
+            timing = _timing(phase, seen[phase], notes) if seen[phase] else {"time": 1e-3}
             if not seen[phase]:
                 line["assumed"].append(f"{kind}.time")
                 notes.append(f"{phase} has too few timed records, so its time is assumed.")

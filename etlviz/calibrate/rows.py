@@ -18,9 +18,9 @@ from etlviz.scenario.errors import quoted
 
 TABLE_BYTES = 25_000_000
 UNPACKED_BYTES = 40_000_000
-MOST_ROWS = 1_000_000
+MOST_ROWS = 500_000
 MOST_COLUMNS = 500
-MOST_CELLS = 4_000_000
+MOST_CELLS = 3_000_000
 _SPACES = " "
 _SEPARATORS = ("\t", ";", "|", ",", _SPACES)
 
@@ -95,13 +95,13 @@ def _kept(rows: Iterable[Row]) -> list[Row]:
         with pacing.turn():
             chunk = list(islice(remaining, 2_000))
             for number, cells in chunk:
-                cell_count += len(cells)
-                if number > MOST_ROWS or len(cells) > MOST_COLUMNS or cell_count > MOST_CELLS:
+                cell_count += len(cells) or 1
+                if len(kept) >= MOST_ROWS or any(cells[MOST_COLUMNS:]) or cell_count > MOST_CELLS:
                     raise InputError(
                         f"line {number:,}: past the limit of {MOST_ROWS:,} rows, {MOST_COLUMNS} columns "
                         f"or {MOST_CELLS:,} cells"
                     )
-                if any(stripped := [cell.strip() for cell in cells]):
+                if any(stripped := [cell.strip() for cell in cells[:MOST_COLUMNS]]):
                     kept.append((number, stripped))
         if not chunk:
             return kept

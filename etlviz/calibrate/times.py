@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
+from etlviz.engine import pacing
 from etlviz.scenario import InputError
 
 FEWEST_TIMES = 3
@@ -53,6 +54,7 @@ def best_family(groups: list[Times], *, uniform: bool = True) -> str:
     return max(families, key=lambda name: sum(group.fits[name].log_likelihood for group in groups if group.fits))
 
 
+@pacing.turn()
 def fit_times(seconds: ArrayLike) -> Times:
     measured = np.sort(np.asarray(seconds, dtype=float))
     if len(measured) < FEWEST_TIMES:

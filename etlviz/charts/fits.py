@@ -37,7 +37,8 @@ def scaling_chart(scaling: Scaling, chosen: str) -> Figure:
             fill = style.translucent(colour, 0.2 if family == chosen else 0.06)
             bands.append(style.band(threads, band[0], np.minimum(band[1], 2 * top), colour, name) | {"fillcolor": fill})
         dash = "solid" if family == chosen else style.dash(index + 1)
-        lines.append(style.line(threads, fit.curve.throughput(threads), name, colour, dash))
+        line = style.line(threads, fit.curve.throughput(threads), name, colour, dash, legendrank=index)
+        lines.insert(len(lines) if family == chosen else 0, line)  # on top, where the curves agree
     every = len(scaling.threads) // _MOST_POINTS + 1
     size = 9 if len(scaling.threads) < 60 else 4
     measured = _points(scaling.threads[::every], scaling.throughput[::every], "measured", NEUTRAL, size=size)

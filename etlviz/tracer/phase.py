@@ -190,7 +190,7 @@ class _CheckedStep(Step):
         name, crafted = self._phase.name, self._crafted
         wanted_error = crafted.errors.get(name)
         if error is not None:
-            if wanted_error in (kind.__name__ for kind in type(error).__mro__):
+            if any(kind.__name__ == wanted_error for kind in type(error).__mro__):
                 return []
             return [difference("", "error", None, error) | {"expected": wanted_error or "no error"}]
         if wanted_error:

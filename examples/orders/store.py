@@ -1,5 +1,6 @@
 """A stand-in for a remote object store: a process that serves CSV files of orders on loopback."""
 
+import io
 import multiprocessing
 import random
 import socket
@@ -8,7 +9,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
-from typing import BinaryIO
 
 FILES = 64
 ROUND_TRIP = 0.02  # loopback has no distance, so each reply is held for this long; nothing else in the chain sleeps
@@ -67,7 +67,7 @@ class StoreClient:
 
     def __init__(self, port: int) -> None:
         self._socket = socket.create_connection(("127.0.0.1", port))
-        self._replies: BinaryIO = self._socket.makefile("rb", buffering=1 << 16)
+        self._replies = io.BufferedReader(self._socket.makefile("rb", 0), 65_536)
 
     def fetch(self, name: str) -> bytes:
         self._socket.sendall(f"{name}\n".encode())

@@ -110,6 +110,7 @@ def test_moments_come_in_any_spelling(stamps):
         ("time,count\n10:00,5\n10:05,6\n10:05,7\n10:10,7", "line 4, .* is there twice"),
         ("threads,tps\n1,5".encode("utf-16"), "save it as CSV UTF-8"),
         (b"PK\x03\x04 not a workbook", "not a readable .xlsx"),
+        ("date\n2024-01-01\n2024-01-02\n2924-01-03", "span over 100 years"),
         ("1," * 600, "past the limit"),
     ],
 )

@@ -16,7 +16,7 @@ _EXAMPLE = "threads,records/s\n1,96\n2,181\n4,342\n8,575\n16,861\n32,1043\n48,10
 _Y_LABELS = {
     Kind.THROUGHPUT: "Throughput",
     Kind.RUNTIME: "Run time",
-    Kind.DURATIONS: "Time for a record",
+    Kind.DURATIONS: "Time",
     Kind.COUNTS: "Count",
     Kind.RATES: "Rate",
 }

@@ -65,21 +65,26 @@ def _show_fit(calibration: Calibration, file: str) -> None:
     text.say(calibration.headline, "good")
     for doubt in calibration.scaling.doubts if calibration.scaling else ():
         text.say(doubt.text, "warning")
+    charts, offer = st.columns([3, 1])
     if calibration.profile:
-        _offer_to_source(calibration.profile)
-        show_chart(fits.profile_chart(calibration.profile), key="calibrate-profile", height=300)
+        with offer:
+            _offer_to_source(calibration.profile)
+        with charts:
+            show_chart(fits.profile_chart(calibration.profile), key="calibrate-profile", height=280)
     else:
-        curve = _offer_to_phase(calibration, file)
-        if not calibration.source.kind.is_scaling and calibration.by_threads:
-            _show_times(calibration.by_threads)
-        if calibration.scaling:
-            _show_scaling(calibration.scaling, curve or calibration.scaling.best)
+        with offer:
+            curve = _offer_to_phase(calibration, file)
+        with charts:
+            if not calibration.source.kind.is_scaling and calibration.by_threads:
+                _show_times(calibration.by_threads)
+            if calibration.scaling:
+                _show_scaling(calibration.scaling, curve or calibration.scaling.best)
     for note in calibration.notes:
         text.say(note, "note")
 
 
 def _show_scaling(scaling: Scaling, curve: str) -> None:
-    show_chart(fits.scaling_chart(scaling, curve), key="calibrate-scaling", height=300)
+    show_chart(fits.scaling_chart(scaling, curve), key="calibrate-scaling", height=280)
     text.table(pd.DataFrame(summary.curve_rows(scaling)))
 
 
@@ -99,28 +104,27 @@ def _show_times(groups: dict[float, Times]) -> None:
 
 def _family(label: str, families: list[str], best: str, key: str) -> str:
     names = {family: FAMILY_NAMES[family] + (" (best)" if family == best else "") for family in families}
-    return st.selectbox(label, families, families.index(best), names.__getitem__, key=f"{key}-{best}", width=190)
+    return st.selectbox(label, families, families.index(best), names.__getitem__, key=f"{key}-{best}")
 
 
 def _offer_to_phase(calibration: Calibration, file: str) -> str | None:
     phases = list(state.current().scenario.phases)
     curve = noise = None
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if scaling := calibration.scaling:
-            curve = _family("Curve", list(scaling.fits), scaling.best, f"calibrate-curve-{file}")
-        if calibration.by_threads:
-            families = ["lognormal", "gamma", *([] if scaling else ["uniform"])]
-            noise = _family("Distribution", families, calibration.noise_family, f"calibrate-noise-{file}")
-        if not phases:
-            text.say("Draw a pipeline to apply this to.", "note")
-            return curve
-        key = "calibrate-phase"
-        if st.session_state.get(key) not in phases:
-            in_panel = controls.focus(live.answer()).phase
-            st.session_state[key] = in_panel if in_panel in phases else phases[0]
-        phase = st.selectbox("Phase", phases, key=key, width=250)
-        applied = partial(apply_to_phase, phase=phase, settings=calibration.phase_settings(curve, noise))
-        _apply_button("Apply to this phase", applied, ("pipeline", phase.rpartition(".")[0]), phase)
+    if scaling := calibration.scaling:
+        curve = _family("Curve", list(scaling.fits), scaling.best, f"calibrate-curve-{file}")
+    if calibration.by_threads:
+        families = ["lognormal", "gamma", *([] if scaling else ["uniform"])]
+        noise = _family("Distribution", families, calibration.noise_family, f"calibrate-noise-{file}")
+    if not phases:
+        text.say("Draw a pipeline to apply this to.", "note")
+        return curve
+    key = "calibrate-phase"
+    if st.session_state.get(key) not in phases:
+        in_panel = controls.focus(live.answer())
+        st.session_state[key] = in_panel.phase if in_panel and in_panel.phase in phases else phases[0]
+    phase = st.selectbox("Phase", phases, key=key)
+    applied = partial(apply_to_phase, phase=phase, settings=calibration.phase_settings(curve, noise))
+    _apply_button("Apply to this phase", applied, ("pipeline", phase.rpartition(".")[0]), phase)
     return curve
 
 
@@ -131,11 +135,10 @@ def _offer_to_source(profile: Profile) -> None:
     if not sources:
         text.say("Draw a source to apply this to.", "note")
         return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        pool = st.selectbox("Source", sources, width=250)
-        repeat = st.checkbox("Repeat it", help="Start again when the profile ends. Otherwise arrivals stop there.")
-        applied = partial(apply_to_source, pool=pool, profile=profile, repeat=repeat)
-        _apply_button("Apply to this source", applied, ("pool", pool), None)
+    pool = st.selectbox("Source", sources)
+    repeat = st.checkbox("Repeat it", help="Start again when the profile ends. Otherwise arrivals stop there.")
+    applied = partial(apply_to_source, pool=pool, profile=profile, repeat=repeat)
+    _apply_button("Apply to this source", applied, ("pool", pool), None)
 
 
 def _apply_button(
