@@ -76,7 +76,7 @@ class Visitor:
         async for frame in self._socket:
             message = ForwardMsg.FromString(frame)  # type: ignore[arg-type]
             match message.WhichOneof("type"):
-                case "new_session" if not message.new_session.fragment_ids_this_run:
+                case "new_session" if not message.metadata.run.fragment_ids:
                     self.stop_polling()
                 case "auto_rerun" if (fragment := message.auto_rerun.fragment_id) not in self._polls:
                     self._polls[fragment] = asyncio.create_task(self._poll(fragment, message.auto_rerun.interval))
@@ -101,11 +101,10 @@ class Visitor:
 @asynccontextmanager
 async def visiting(url: str) -> AsyncIterator[Visitor]:
     address = f"{url.replace('http', 'ws', 1)}_stcore/stream"
-    async with connect(
-        address, subprotocols=[Subprotocol("streamlit")], max_size=None, proxy=None, open_timeout=60
-    ) as socket:
+    connecting = connect(address, subprotocols=[Subprotocol("streamlit")], max_size=None, proxy=None, open_timeout=60)
+    async with connecting as socket, asyncio.TaskGroup() as tasks:
         visitor = Visitor(socket)
-        listening = asyncio.create_task(visitor.listen())
+        listening = tasks.create_task(visitor.listen())
         try:
             await visitor.start()
             yield visitor

@@ -16,7 +16,7 @@ Results = Mapping[str, Result]
 MOST_LINES = 8
 MOST_ROWS = 24
 _LABEL_LENGTH = 36
-_HATCHES = ("", "/", ".", "x", "|", "-")
+_SHARE_COLOURS = {"busy": style.BUSY, "blocked": style.BLOCKED, "idle": style.translucent(style.IDLE, 0.35)}
 
 
 def _short(name: str) -> str:
@@ -97,17 +97,6 @@ def throughput(results: Results) -> Figure:
     return _over_time(results, parts, "Records/s loaded", "Records/s into all targets")
 
 
-def _fill(colour: str, index: int) -> dict[str, Any]:
-    hatch = _HATCHES[index % len(_HATCHES)]
-    return {"color": colour, "pattern": {"shape": hatch, "fillmode": "overlay", "solidity": 0.15, "size": 6}}
-
-
-def _row_axis(labels: Sequence[str]) -> dict[str, Any]:
-    """Rows from the top down. They are numbered, because Plotly would merge labels that are equal once shortened."""
-    ticks = {"tickvals": list(range(len(labels))), "ticktext": [escape(label) for label in labels]}
-    return {**ticks, "range": [len(labels) - 0.5, -0.5], "showgrid": False, "fixedrange": True, "ticklabelstandoff": 6}
-
-
 def time_shares(results: Results) -> Figure:
     """Busy, blocked and idle shares of the busiest phases, with the interval of the busy share."""
     first = next(iter(results.values())).phases
@@ -125,10 +114,10 @@ def time_shares(results: Results) -> Figure:
             "orientation": "h",
             "name": share,
             "x": np.array([100 * getattr(figures, share).mean for _, figures in rows]),
-            "marker": _fill(colour, i),
+            "marker": style.fill(colour, share == "blocked"),
             "hovertemplate": f"%{{x:.3~r}}% {share}<extra></extra>",
         }
-        for i, (share, colour) in enumerate({"busy": style.BUSY, "blocked": style.BLOCKED, "idle": style.IDLE}.items())
+        for share, colour in _SHARE_COLOURS.items()
     ]
     spread = np.array([100 * (figures.busy.high - figures.busy.mean) for _, figures in rows])
     traces[0]["error_x"] = {"array": spread, "thickness": 1, "width": 2}
@@ -137,7 +126,7 @@ def time_shares(results: Results) -> Figure:
         traces,
         f"Share of thread time (%){cut}",
         xaxis={"range": [0, 100]},
-        yaxis=_row_axis([label for label, _ in rows]),
+        yaxis=style.row_axis([label for label, _ in rows]),
         barmode="stack",
         bargap=0.25,
     )
@@ -161,7 +150,7 @@ def bottleneck_over_time(results: Results) -> Figure:
             "insidetextanchor": "middle",
             "textangle": 0,
             "hoverinfo": "text",
-            "marker": _fill(style.colour(i), i) if len(results) > 1 else _fill(style.BOTTLENECK, 0),
+            "marker": style.fill(style.colour(i), i) if len(results) > 1 else style.fill(style.BOTTLENECK, 0),
         }
         for i, (name, some) in enumerate(spells.items())
     ]
@@ -171,7 +160,7 @@ def bottleneck_over_time(results: Results) -> Figure:
         title,
         "Closest to its capacity",
         xaxis={"range": [0, end / divisor]},
-        yaxis=_row_axis([_short(name) for name in rows]),
+        yaxis=style.row_axis([_short(name) for name in rows]),
         meta={"seconds": divisor},
         uniformtext={"mode": "hide", "minsize": 11},
         bargap=0.3,
@@ -192,26 +181,34 @@ def limit_loads(results: Results) -> Figure:
     return _lines(results, series[: 3 * MOST_LINES], "In use (%)", yaxis={"range": [0, 105]})
 
 
+def _within(result: Result) -> tuple[Array, Array]:
+    """Latencies, and [replication, latency] the percentage loaded within each. The percentiles refine the bins."""
+    quantiles = {50: result.latency.p50, 95: result.latency.p95, 99: result.latency.p99}
+    counts = result.latency_counts[:, :-1]
+    curves = []
+    for run in np.flatnonzero(counts.any(axis=1)):
+        shares = np.concatenate([[0], 100 * counts[run].cumsum() / counts[run].sum()])
+        known = [(quantile.values[run], share) for share, quantile in quantiles.items() if quantile.values[run] > 0]
+        times, percentages = np.array(sorted([*zip(LATENCY_EDGES, shares, strict=True), *known])).T
+        curves.append((times, np.maximum.accumulate(percentages)))
+    overall = counts.sum(axis=0).cumsum() / counts.sum()
+    edges = LATENCY_EDGES[np.argmax(overall > 1e-4) : np.argmax(overall > 1 - 1e-4) + 2]
+    grid = np.union1d(edges, [quantile.mean for quantile in quantiles.values() if quantile.mean > 0])
+    return grid, np.array([np.interp(grid, *curve) for curve in curves])
+
+
 def latency(results: Results) -> Figure:
     """The share of records that reach a target within each time. Results that have no latencies are left out."""
-    counts = {name: result.latency_counts for name, result in results.items() if result.latency_counts.any()}
-    within = {
-        name: 100 * loaded.cumsum(axis=1) / loaded.sum(axis=1, keepdims=True)
-        for name, all_runs in counts.items()
-        for loaded in [all_runs[all_runs.any(axis=1)]]
-    }
-    if not within:
-        return style.figure([], "Latency (s)", "Records loaded within it (%)")
-    first = min(int(np.argmax(shares.mean(axis=0) > 0.01)) for shares in within.values())
-    last = max(int(np.argmax(shares.mean(axis=0) > 99.99)) for shares in within.values())
-    bins = np.arange(max(first - 1, 0), min(last + 2, len(LATENCY_EDGES) - 1))
-    ends = LATENCY_EDGES[bins + 1]
-    divisor, title = style.time_axis(ends[len(ends) // 2], "Latency")
+    curves = {name: _within(result) for name, result in results.items() if result.latency_counts.any()}
+    shortest = min((times[0] for times, _ in curves.values()), default=1)
+    longest = max((times[-1] for times, _ in curves.values()), default=1)
+    is_wide = longest > 100 * shortest
+    divisor, title = style.time_axis((shortest * longest) ** 0.5 if is_wide else longest, "Latency")
     traces = [
         trace
         for i, name in enumerate(results)
-        if name in within
-        for trace in _banded(ends / divisor, within[name][:, bins], name, i, style.dash(i))
+        if name in curves
+        for trace in _banded(curves[name][0] / divisor, curves[name][1], name, i, style.dash(i))
     ]
     figures = next(iter(results.values())).latency
     marks = [(figures.p50, "median", "start"), (figures.p95, "95%", "middle"), (figures.p99, "99%", "start")]
@@ -219,8 +216,8 @@ def latency(results: Results) -> Figure:
     return style.figure(
         traces,
         title,
-        "Records loaded within it (%)",
-        xaxis={"type": "log", "dtick": "D2" if ends[-1] < 1e4 * ends[0] else 1, "minorloglabels": "complete"},
+        "Loaded within it (%)",
+        xaxis={"type": "log", "dtick": 1} if is_wide else {"type": "linear"},
         yaxis={"range": [0, 102]},
         shapes=shapes if len(results) == 1 else [],
         showlegend=len(results) > 1,

@@ -7,7 +7,7 @@ They set no background or text colour, so they suit a light page, a dark page an
 import base64
 import html
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ BOTTLENECK = "#D6336C"
 NEUTRAL = "#7B8794"
 PALETTE = ("#2B8AD0", "#E0700F", "#0FA37F", "#C56BA5", "#8A74E0", "#B39B00", "#56B4E9", "#8C6D5A")
 _DASHES = ("solid", "dash", "dot", "dashdot", "8px,3px,2px,3px,2px,3px", "4px,2px", "14px,4px", "1px,5px")
+_HATCHES = ("", "/", ".", "x", "|", "-")
 _TIME_UNITS = ((86400.0, "d"), (3600.0, "h"), (60.0, "min"), (1.0, "s"), (1e-3, "ms"))
 
 
@@ -104,6 +105,17 @@ def marker_line(x: float, label: str, colour: str = NEUTRAL, position: str = "en
     }
 
 
+def fill(colour: str, index: int) -> dict[str, Any]:
+    hatch = _HATCHES[index % len(_HATCHES)]
+    return {"color": colour, "pattern": {"shape": hatch, "fillmode": "overlay", "solidity": 0.15, "size": 6}}
+
+
+def row_axis(labels: Sequence[str]) -> dict[str, Any]:
+    """Rows from the top down. They are numbered, because Plotly would merge labels that are equal once shortened."""
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": [escape(label) for label in labels]}
+    return {**ticks, "range": [len(labels) - 0.5, -0.5], "showgrid": False, "fixedrange": True, "ticklabelstandoff": 6}
+
+
 def figure(traces: Iterable[Trace], x: str = "", y: str = "", **layout: Any) -> Figure:
     """`xaxis` and `yaxis` in `layout` add to the axes' defaults; any other key replaces its default."""
     axis = {
@@ -121,7 +133,7 @@ def figure(traces: Iterable[Trace], x: str = "", y: str = "", **layout: Any) -> 
             "xaxis": xaxis,
             "yaxis": yaxis,
             "margin": {"l": 8, "r": 12, "t": 8, "b": 8},
-            "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+            "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
             "hoverlabel": {"namelength": 60},
             **layout,
         },

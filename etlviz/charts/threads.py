@@ -5,16 +5,32 @@ import numpy as np
 from etlviz.analysis.threads import ThreadCurve
 from etlviz.charts import style
 from etlviz.charts.style import Figure
+from etlviz.scenario.units import format_time
+
+_UNLIKE = 4
+_RIGHT_AXIS = {
+    "overlaying": "y",
+    "side": "right",
+    "rangemode": "tozero",
+    "tickmode": "auto",
+    "showgrid": False,
+    "automargin": True,
+    "title": {"text": "Records/s at the targets"},
+}
 
 
 def throughput_by_threads(curve: ThreadCurve) -> Figure:
     """The phase's own curve beside the simulated chain, with the present setting and the knee."""
     mean, low, high = np.array([(figure.mean, figure.low, figure.high) for figure in curve.chain]).T
-    chain = "whole chain, simulated"
+    # Filters and copies can make the chain's rate a different size from the phase's. Then it gets an axis of its own.
+    apart = not 1 / _UNLIKE < mean.max() / curve.own.max() < _UNLIKE
+    chain, on_axis = "whole chain, simulated" + " (right axis)" * apart, {"yaxis": "y2" if apart else "y"}
+    finishes = [f", finishes in {format_time(finish.mean)}" if finish else "" for finish in curve.finish]
+    hover = {"text": finishes, "hovertemplate": "%{y:,.3~r}%{text}"}
     traces = [
         style.line(curve.threads, curve.own, "this phase alone, T(a)", style.NEUTRAL, "dash"),
-        style.band(curve.tried, low, high, style.colour(0), chain),
-        style.line(curve.tried, mean, chain, style.colour(0), mode="lines+markers"),
+        style.band(curve.tried, low, high, style.colour(0), chain) | on_axis,
+        style.line(curve.tried, mean, chain, style.colour(0), mode="lines+markers", **hover, **on_axis),
     ]
     shapes = [style.marker_line(curve.current, f"now: {curve.current}", style.BOTTLENECK)]
     if curve.knee:
@@ -22,7 +38,8 @@ def throughput_by_threads(curve: ThreadCurve) -> Figure:
     if curve.measured:
         beyond = [(min(curve.threads), curve.measured[0]), (curve.measured[1], max(curve.threads))]
         shapes += [_extrapolated(start, end) for start, end in beyond if start < end]
-    return style.figure(traces, f"Threads on {curve.phase}", "Records/s", shapes=shapes, hovermode="x unified")
+    title = f"Threads on {curve.phase}"
+    return style.figure(traces, title, "Records/s", yaxis2=_RIGHT_AXIS, shapes=shapes, hovermode="x unified")
 
 
 def _extrapolated(start: float, end: float) -> dict[str, object]:

@@ -6,6 +6,7 @@ from html import escape
 import streamlit as st
 
 from etlviz.analysis.answer import Answer
+from etlviz.analysis.measure import span
 from etlviz.engine import Estimate
 from etlviz.scenario.units import format_number, format_rate, format_share, format_time
 from etlviz.ui import jobs, live, state, text
@@ -72,8 +73,7 @@ def _frame(tone: str, stage: str, sentence: str, detail_html: str, figures_html:
 
 
 def _interval(figure: Estimate, spell: Callable[[float], str]) -> str:
-    low, high = spell(figure.low), spell(figure.high)
-    return "" if low == high else f"{low} to {high}"
+    return span(spell(figure.low), spell(figure.high))
 
 
 def figures(answer: Answer) -> Iterator[tuple[str, str, str]]:
@@ -107,6 +107,4 @@ def _throughput(answer: Answer) -> tuple[str, str, str]:
         rates = " · ".join(format_number(result.pools[name].throughput.mean) for name in targets)
         return "Records/s into each target", rates, " · ".join(targets)
     label = "Throughput" if len(targets) == 1 else f"Throughput, {len(targets):,} targets summed"
-    per_second = format_rate(result.throughput.mean).endswith("/s")
-    spread = _interval(result.throughput, format_number if per_second else format_rate)
-    return label, format_rate(result.throughput.mean), spread
+    return label, format_rate(result.throughput.mean), _interval(result.throughput, format_rate)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from threading import Event, Lock
 
 HEAD_START = 1.0  # seconds of work for which a first answer goes before everything else
+_STINT = 0.5  # other work keeps its place for this long, so that a short job ends rather than many staying half done
 _BAND = 0.1  # first answers that have had about as much work go in order of arrival
 
 
@@ -17,7 +18,12 @@ class Claim:
     first_answer: bool = False
     spent: float = 0.0
     arrived: float = field(default_factory=time.monotonic)
-    last_turn: float = 0.0
+    queued: float = field(default_factory=time.monotonic)
+
+    def charge(self, seconds: float) -> None:
+        if (self.spent + seconds) // _STINT > self.spent // _STINT:
+            self.queued = time.monotonic()
+        self.spent += seconds
 
     @property
     def urgent(self) -> bool:
@@ -25,7 +31,7 @@ class Claim:
 
     @property
     def rank(self) -> tuple[float, ...]:
-        return (0, self.spent // _BAND, self.arrived) if self.urgent else (1, self.last_turn)
+        return (0, self.spent // _BAND, self.arrived) if self.urgent else (1, self.queued)
 
 
 class Scheduler:
@@ -51,7 +57,7 @@ class Scheduler:
             yield
         finally:
             with self._changing():
-                claim.spent += time.monotonic() - start
+                claim.charge(time.monotonic() - start)
                 self._free += 1
 
     def hold(self, claim: Claim) -> None:
@@ -73,5 +79,4 @@ class Scheduler:
                     break
                 self._waiting.remove(entry)
                 self._free -= 1
-                claim.last_turn = time.monotonic()
                 granted.set()

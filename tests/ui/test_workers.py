@@ -46,9 +46,9 @@ def order_of_turns(claims):
 
 def test_first_answers_go_before_other_work_and_light_ones_before_heavy_ones():
     claims = {
-        "plan": Claim(last_turn=2),
-        "refinement": Claim(last_turn=1),
-        "endless first answer": Claim(first_answer=True, spent=HEAD_START, last_turn=3),
+        "plan": Claim(queued=2),
+        "refinement": Claim(queued=1),
+        "endless first answer": Claim(first_answer=True, spent=HEAD_START, queued=3),
         "heavy first answer": Claim(first_answer=True, spent=HEAD_START / 2),
         "earlier": Claim(first_answer=True, spent=0.02),
         "later": Claim(first_answer=True),
@@ -61,6 +61,14 @@ def test_first_answers_go_before_other_work_and_light_ones_before_heavy_ones():
         "plan",
         "endless first answer",
     ]
+
+
+def test_long_work_goes_to_the_back_after_a_stint():
+    sweep, refinement = Claim(queued=-2), Claim(queued=-1)
+    sweep.charge(0.3)
+    assert order_of_turns({"refinement": refinement, "sweep": sweep}) == ["sweep", "refinement"]
+    sweep.charge(0.3)
+    assert order_of_turns({"sweep": sweep, "refinement": refinement}) == ["refinement", "sweep"]
 
 
 def test_other_work_waits_between_the_turns_of_a_first_answer():

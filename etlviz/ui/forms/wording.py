@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from etlviz.scenario import Cache, Curve, Limit, Noise, Pool
+from etlviz.scenario import Cache, Curve, Limit, Noise, Pool, Tracing
 from etlviz.scenario.fields import Part, Quantity
+from etlviz.scenario.races import Races
 
 _LABELS: dict[str | tuple[type[Part], str], str] = {
     (Cache, "time"): "Time for a hit",
@@ -11,18 +12,26 @@ _LABELS: dict[str | tuple[type[Part], str], str] = {
     (Limit, "phases"): "Shared by",
     (Noise, "family"): "Noise family",
     (Pool, "rate"): "Arrival rate",
+    (Races, "every"): "Copy every",
+    (Races, "window"): "Count the rows of",
+    (Tracing, "every"): "Follow one record in",
     "after": "Starts after",
     "background": "Background load",
     "cv": "Noise (cv)",
+    "first": "Copied first",
+    "join_at": "Join starts at",
     "k": "Knee (k)",
     "latency_p95": "Latency, 95th percentile",
     "main": "Main input",
     "measured": "Measured threads",
     "mtbf": "Time between failures",
     "mttr": "Time to repair",
+    "new_share": "Rows with a new parent",
+    "parent_age": "Age of a new parent",
     "queue": "Queue places",
     "records": "Backlog",
     "repeat": "Repeats every",
+    "silence": "Silence window",
     "t_max": "Ceiling (t_max)",
     "time": "Time per record",
     "uniform": "Time per record",
@@ -43,6 +52,10 @@ WHEN_EMPTY = {
     "warmup": "automatic",
     "repeat": "never",
     "skew": "even",
+    "join_at": "random",
+    "join_every": "each round",
+    "snapshot_every": "each round",
+    "window": "24 rounds",
 }
 _LINEAR_TOPS = {
     "queue": 32,

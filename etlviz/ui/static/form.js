@@ -22,6 +22,7 @@ details > .fields { margin: 12px 0 6px; }
 
 .fields { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(250px, 100%), 1fr)); gap: 5px 28px; align-items: start; }
 .field { display: flex; flex-wrap: wrap; align-items: center; gap: 0 6px; min-width: 0; }
+.field:has(textarea) { grid-column: 1 / -1; }
 .field.stacked { flex-direction: column; flex-wrap: nowrap; align-items: stretch; gap: 4px; }
 .label { display: flex; flex: 1 1 0; align-items: center; gap: 6px; min-width: 0; min-height: 26px; }
 .label > span { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; }

@@ -15,7 +15,9 @@ import{a as d}from"./chunk-ZEZXCTUU.js";import{a as A}from"./chunk-LY27VDBN.js";
 
 .stApp .stMainBlockContainer { max-width: 1900px; padding: 10px 20px 32px; }
 .stApp .stMainBlockContainer > .stVerticalBlock { gap: 10px; }
-.stApp .stAppHeader { position: absolute; left: auto; right: 0; width: 56px; background: none; }
+.stApp .stAppHeader { position: absolute; left: auto; right: 0; width: auto; background: none; }
+.stApp .stAppToolbar > div > :first-child { display: none; }
+.stApp .stAppToolbar > div > :last-child { min-width: 0; margin: 0 10px 0 0; }
 .stApp [data-stale="true"] { opacity: 1; } /* only an outdated answer is dimmed, by the rule below */
 .stApp .stStatusWidget:has([data-testid="stStatusWidgetRunningIcon"]) { display: none; }
 .stApp .stStatusWidget { position: fixed; top: 54px; right: 20px; padding: 6px 12px; border: 1px solid var(--warning); border-radius: 8px; background: var(--card); }

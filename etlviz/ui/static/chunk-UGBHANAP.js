@@ -1,5 +1,5 @@
 // Generated from ../frontend by `npm run build`. Do not edit. Licences: NOTICES.txt
-import{b as c,c as v,d}from"./chunk-YMKQLRXJ.js";var u=c(d(),1),C={add:"M8 3v10M3 8h10",minus:"M3 8h10",tidy:"M2 6.5h3v3H2zM11 2.5h3v3h-3zM11 10.5h3v3h-3zM5 8h3M11 4H8v8h3",duplicate:"M6 6h7.5v7.5H6zM3 10.5V2.5h7.5",split:"M1 8h4.5M10.5 8H15M5.5 5.5h5v5h-5z",delete:"M3 4.5h10M6.5 4.5v-2h3v2M4.5 4.5l.5 9h6l.5-9",fit:"M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",taller:"M5 5.5l3-3 3 3M5 10.5l3 3 3-3M8 2.5v11",shorter:"M5 2.5l3 3 3-3M5 13.5l3-3 3 3M3 8h10",play:"M4.5 3v10l8.5-5z",pause:"M5.5 3v10M10.5 3v10",break:"M9 1.5L3.5 9H8l-1 5.5L12.5 7H8z",done:"M3 8.5l3.5 3.5L13 4.5"};function f({label:t,icon:l,help:a,bare:n,disabled:p,onClick:s}){return(0,u.jsxs)("button",{type:"button",className:l,"aria-label":t,title:a??t,disabled:p,onClick:s,children:[l&&(0,u.jsx)("svg",{viewBox:"0 0 16 16","aria-hidden":!0,children:(0,u.jsx)("path",{d:C[l]})}),!n&&(0,u.jsx)("span",{children:t})]})}var o=c(d(),1),z={copy:"each gets every record",compete:"whichever is free takes it",route:"each gets a share"},E={union:"pool them all",join:"match one from each",lookup:"main waits for the rest"};function N({splitting:t,merging:l,pending:a,edit:n,onClose:p}){function s(e,i){let[m,y,b]=e==="choose_split"?[z,i.split,`${i.outputs.length} outputs`]:[E,i.merge,`${i.inputs.length} inputs`],h=a.findLast(r=>r.type===e),x=h&&"choice"in h?h.choice:y;return(0,o.jsxs)("div",{role:"radiogroup","aria-label":`${b} of ${i.name}`,children:[(0,o.jsx)("b",{title:i.name,children:i.name})," has ",b,":",Object.entries(m).map(([r,M])=>(0,o.jsxs)("label",{children:[(0,o.jsx)("input",{type:"radio",name:e,checked:r===x,onChange:()=>n({type:e,name:i.name,choice:r})}),r," ",(0,o.jsx)("small",{children:M})]},r)),x==="lookup"&&(0,o.jsx)("select",{"aria-label":"Main input",value:i.main??"",onChange:r=>n({type:e,name:i.name,choice:x,main:r.target.value}),children:i.inputs.map(r=>(0,o.jsxs)("option",{value:r,children:["main: ",r]},r))})]})}return(0,o.jsxs)("div",{className:"choices",children:[(0,o.jsxs)("div",{children:[t&&s("choose_split",t),l&&s("choose_merge",l)]}),(0,o.jsx)(f,{icon:"done",label:"Done",onClick:p})]})}var j=`/* The frame and its bars. --busy, --blocked, --idle and --bottleneck come from the page. */
+import{b as c,c as v,d}from"./chunk-YMKQLRXJ.js";var u=c(d(),1),z={add:"M8 3v10M3 8h10",minus:"M3 8h10",tidy:"M2 6.5h3v3H2zM11 2.5h3v3h-3zM11 10.5h3v3h-3zM5 8h3M11 4H8v8h3",duplicate:"M6 6h7.5v7.5H6zM3 10.5V2.5h7.5",split:"M1 8h4.5M10.5 8H15M5.5 5.5h5v5h-5z",delete:"M3 4.5h10M6.5 4.5v-2h3v2M4.5 4.5l.5 9h6l.5-9",fit:"M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",taller:"M5 5.5l3-3 3 3M5 10.5l3 3 3-3M8 2.5v11",shorter:"M5 2.5l3 3 3-3M5 13.5l3-3 3 3M3 8h10",play:"M4.5 3v10l8.5-5z",pause:"M5.5 3v10M10.5 3v10",break:"M9 1.5L3.5 9H8l-1 5.5L12.5 7H8z",done:"M3 8.5l3.5 3.5L13 4.5"};function f({label:t,icon:p,help:a,bare:n,disabled:l,onClick:s}){return(0,u.jsxs)("button",{type:"button",className:p,"aria-label":t,title:a??t,disabled:l,onClick:s,children:[p&&(0,u.jsx)("svg",{viewBox:"0 0 16 16","aria-hidden":!0,children:(0,u.jsx)("path",{d:z[p]})}),!n&&(0,u.jsx)("span",{children:t})]})}var o=c(d(),1),C={copy:"each gets every record",compete:"whichever is free takes it",route:"each gets a share"},E={union:"pool them all",join:"match one from each",lookup:"main waits for the rest"};function N({splitting:t,merging:p,pending:a,edit:n,onClose:l}){function s(e,r){let[h,y,m]=e==="choose_split"?[C,r.split,`${r.outputs.length} outputs`]:[E,r.merge,`${r.inputs.length} inputs`],x=a.findLast(i=>i.type===e),b=x&&"choice"in x?x.choice:y;return(0,o.jsxs)("div",{role:"radiogroup","aria-label":`${m} of ${r.name}`,children:[(0,o.jsx)("b",{title:r.name,children:r.name})," has ",m,":",Object.entries(h).map(([i,M])=>(0,o.jsxs)("label",{children:[(0,o.jsx)("input",{type:"radio",name:e,checked:i===b,onChange:()=>n({type:e,name:r.name,choice:i})}),i," ",(0,o.jsx)("small",{children:M})]},i)),b==="lookup"&&(0,o.jsx)("select",{"aria-label":"Main input",value:r.main??"",onChange:i=>n({type:e,name:r.name,choice:b,main:i.target.value}),children:r.inputs.map(i=>(0,o.jsxs)("option",{value:i,children:["main: ",i]},i))})]})}return(0,o.jsxs)("div",{className:"choices",children:[(0,o.jsxs)("div",{children:[t&&s("choose_split",t),p&&s("choose_merge",p)]}),(0,o.jsx)(f,{icon:"done",label:"Done",onClick:l})]})}var j=`/* The frame and its bars. --busy, --blocked, --idle and --bottleneck come from the page. */
 * { box-sizing: border-box; }
 
 .canvas {
@@ -74,20 +74,18 @@ button.break svg { color: var(--alarm); stroke-width: 0.5; }
   --xy-background-pattern-color: var(--line);
   --xy-connectionline-stroke: var(--accent);
   --xy-connectionline-stroke-width: 3;
-  --xy-minimap-background-color: var(--paper);
-  --xy-minimap-mask-background-color: color-mix(in srgb, var(--ink) 10%, transparent);
-  --xy-minimap-mask-stroke-color: var(--accent);
   --xy-attribution-background-color: none;
 }
 .stage.refusing .react-flow { --xy-connectionline-stroke: var(--alarm); }
 .react-flow__attribution { font-size: 9px; opacity: 0.6; }
-.react-flow__minimap { margin: 6px 6px 16px; overflow: hidden; border: 1px solid var(--line); border-radius: 6px; }
-.react-flow__minimap-node { fill: var(--idle); }
-.react-flow__minimap-node.limiting { fill: var(--alarm); stroke: var(--alarm); stroke-width: 5px; vector-effect: non-scaling-stroke; }
+.far .react-flow__pane::before { cursor: zoom-in; }
+.map { position: absolute; right: 6px; bottom: 16px; z-index: 5; width: min(150px, 28%); height: 60px; padding: 3px; border: 1px solid var(--line); border-radius: 6px; background: var(--paper); cursor: pointer; touch-action: none; }
+.map rect { fill: color-mix(in srgb, var(--accent) 14%, transparent); stroke: var(--accent); vector-effect: non-scaling-stroke; }
 
 .empty, .message { position: absolute; z-index: 6; margin: 0; color: var(--faint); pointer-events: none; }
 .empty { inset: 0; display: grid; place-content: center; padding: 24px; font-size: 17px; text-align: center; }
 .message { bottom: 5px; left: 6px; max-width: calc(100% - 70px); padding: 4px 9px; border: 1px solid var(--line); border-radius: 6px; background: var(--paper); overflow-wrap: anywhere; }
+.message.news { color: var(--ink); font-size: 16px; font-weight: 600; }
 .message:empty { display: none; }
 .message.complaint { border-color: var(--alarm); color: var(--alarm); font-weight: 600; }
 
@@ -99,6 +97,7 @@ button.break svg { color: var(--alarm); stroke-width: 0.5; }
 .track i { height: 8px; min-width: 3px; background: var(--alarm); }
 .track input::-webkit-slider-thumb { width: 14px; height: 14px; border-radius: 50%; background: var(--thumb, var(--accent)); appearance: none; }
 .track input::-moz-range-thumb { border: 0; background: var(--thumb, var(--accent)); }
+.track input:focus-visible { border-radius: 12px; outline-offset: -2px; }
 .track.resting { --thumb: var(--idle); }
 .clock { display: flex; align-items: center; justify-content: space-between; width: 142px; color: var(--faint); white-space: nowrap; }
 .clock:has(button) output { color: var(--ink); font-weight: 600; font-variant-numeric: tabular-nums; }
@@ -141,4 +140,4 @@ button.break svg { color: var(--alarm); stroke-width: 0.5; }
   .rename input { flex: 1; width: 0; }
   .timebar { justify-content: space-between; gap: 0; }
 }
-`;var k=c(v(),1),w=c(d(),1);function B({value:t,onCommit:l,...a}){let[n,p]=(0,k.useState)(null);function s(){n?.text.trim()&&n.text!==t&&n.commit(n.text),p(null)}return(0,w.jsx)("input",{...a,value:n?.text??t,maxLength:200,spellCheck:!1,autoComplete:"off",onChange:({target:e})=>p({text:e.value,commit:n?.commit??l}),onBlur:s,onKeyDown:({key:e})=>e==="Enter"?s():e==="Escape"&&p(null)})}var g=c(v(),1);function T(t,l){let a=(0,g.useRef)([]),[n,p]=(0,g.useState)([]);function s(e){let i=Math.max(Date.now(),t+1,(a.current.at(-1)?.id??0)+1);a.current=[...a.current.filter(m=>m.id>t),{...e,id:i}],p(a.current),l(a.current)}return{edit:s,pending:n.filter(({id:e})=>e>t)}}export{f as a,z as b,E as c,N as d,j as e,B as f,T as g};
+`;var k=c(v(),1),w=c(d(),1);function B({value:t,onCommit:p,...a}){let[n,l]=(0,k.useState)(null);function s(){n?.text.trim()&&n.text!==t&&n.commit(n.text),l(null)}return(0,w.jsx)("input",{...a,value:n?.text??t,maxLength:200,spellCheck:!1,autoComplete:"off",onChange:({target:e})=>l({text:e.value,commit:n?.commit??p}),onBlur:s,onKeyDown:({key:e})=>e==="Enter"?s():e==="Escape"&&l(null)})}var g=c(v(),1);function T(t,p){let a=(0,g.useRef)([]),[n,l]=(0,g.useState)([]);function s(e){let r=Math.max(Date.now(),t+1,(a.current.at(-1)?.id??0)+1);a.current=[...a.current.filter(h=>h.id>t),{...e,id:r}],l(a.current),p(a.current)}return{edit:s,pending:n.filter(({id:e})=>e>t)}}export{f as a,C as b,E as c,N as d,j as e,B as f,T as g};
