@@ -5,9 +5,11 @@ from etlviz.engine.flow import work
 from etlviz.engine.joins import unsteady_joins
 from etlviz.engine.records import sizing
 from etlviz.engine.result import EngineName
-from etlviz.scenario import InputError, Scenario
+from etlviz.scenario import InputError, Scenario, wiring
 
 QUICK_EVENTS = 3e6  # in one replication
+BEARABLE_EVENTS = 3e7
+KNIFE_EDGE = 0.02
 EVENTS_PER_STEP = 10_000  # a step of the flow engine takes as long as this many events
 ENOUGH_TURNOVERS = 100  # times that a thread is refilled, for its start and end not to show
 
@@ -35,6 +37,21 @@ def _may_lock_by_chance(scenario: Scenario) -> bool:
     )
 
 
+def _is_on_a_knife_edge(scenario: Scenario) -> bool:
+    """Whether a pipeline is fed about as fast as it can go, so that chance decides its backlog."""
+    if not (duration := scenario.duration):
+        return False
+    wires = wiring(scenario)
+    records = demand.expected_records(scenario, wires)
+    for name, line in scenario.pipelines.items():
+        pool = scenario.pools[line.source]
+        loaded = sum(records[other] * scenario.pipelines[other].selectivity for other in wires.inputs[line.source])
+        supply = (loaded + (demand.arrivals_by(pool, duration) if pool.rate else 0)) * (line.share or 1)
+        if not pool.capacity and abs(supply - demand.top_rate(line) * duration) < KNIFE_EDGE * supply and records[name]:
+            return True
+    return False
+
+
 def _fits_the_record_engine(scenario: Scenario, events: float) -> bool:
     try:
         sizing.check_size(scenario, scenario.replications, events)
@@ -49,6 +66,7 @@ def choose(scenario: Scenario) -> EngineName:
     suits_records = (
         events <= QUICK_EVENTS
         or events <= EVENTS_PER_STEP * work.expected_steps(scenario)
+        or (events <= BEARABLE_EVENTS and _is_on_a_knife_edge(scenario))
         or _has_few_turnovers(scenario)
         or _may_lock_by_chance(scenario)
     )

@@ -8,7 +8,7 @@ import numpy as np
 from etlviz.engine.estimate import Array
 from etlviz.engine.flow import calm
 from etlviz.engine.flow.calendar import Calendar
-from etlviz.engine.flow.groups import Flags, Indices
+from etlviz.engine.flow.groups import Indices
 from etlviz.engine.flow.journeys import Journeys
 from etlviz.engine.flow.ledger import Entries
 from etlviz.engine.flow.network import Network
@@ -33,20 +33,21 @@ class Ages:
     peak_queue: Array  # [pool] from chance
 
 
-def _calm_spans(network: Network, history: Entries) -> Flags:
-    """The spans between events in which nothing waits, bar the few records in tight pools."""
-    owners = np.append(network.backlogs.of, network.unmatched.of)
-    roomy = ~np.array([node.tight for node in network.shape.nodes])[owners]
-    waiting = history.level[roomy].any(axis=0)
-    return ~(waiting[1:] | waiting[:-1])
+def _calm_loads(network: Network, history: Entries) -> Array:
+    """The highest load in each span between events. NaN where it is not calm: records wait, bar a few in tight pools,
+    or a stage is fed about as fast as it can go."""
+    nodes = network.shape.nodes
+    roomy = np.array([not node.tight for node in nodes])
+    waiting = history.level[roomy[np.append(network.backlogs.of, network.unmatched.of)]].any(axis=0)
+    is_fed = np.array([not node.tight and not node.preloaded for node in nodes])[network.out_of.of]
+    loads = (np.diff(history.effort[is_fed]) / np.maximum(np.diff(history.time), 1e-300)).max(axis=0, initial=0)
+    return np.where(waiting[1:] | waiting[:-1] | (loads > calm.NEARLY_FULL), np.nan, loads.round(6))
 
 
 def _calm_runs(
-    network: Network, calendar: Calendar, history: Entries, spans: Indices, records: Array
+    network: Network, calendar: Calendar, history: Entries, spans: Indices, loads: Array, records: Array
 ) -> list[tuple[Indices, calm.Calm]]:
     """Records in calm `spans`, in groups by load, each with its run. Nothing if any run cannot tell."""
-    with np.errstate(all="ignore"):
-        loads = np.nan_to_num(np.diff(history.busy) / np.diff(history.duty)).max(axis=0).round(6)[spans]
     order = np.argsort(loads, kind="stable")
     shares = np.cumsum(records[order]) / records.sum()
     groups = [order] if np.ptp(loads) == 0 else np.split(order, np.searchsorted(shares, LOAD_BANDS))
@@ -82,10 +83,10 @@ def ages(network: Network, calendar: Calendar, history: Entries, samples: Journe
     runs = []
     if records @ (doubt > 0) > FEW * records.sum() and len(network.shape.stages) <= calm.MOST_STAGES:
         spans = np.searchsorted(history.time, samples.moment[counted]).clip(1, len(history.time) - 1) - 1
-        calm_spans = _calm_spans(network, history)
-        calm_ones = np.flatnonzero((doubt > 0) & calm_spans[spans])
+        loads = _calm_loads(network, history)[spans]
+        calm_ones = np.flatnonzero((doubt > 0) & ~np.isnan(loads))
         if records[calm_ones].sum() > MOSTLY * (records @ (doubt > 0)) and not unsteady_joins(scenario):
-            runs = _calm_runs(network, calendar, history, spans[calm_ones], records[calm_ones])
+            runs = _calm_runs(network, calendar, history, spans[calm_ones], loads[calm_ones], records[calm_ones])
         seconds = np.diff(np.maximum(history.time, warmup))
         for group, run in runs:
             chosen = calm_ones[group]

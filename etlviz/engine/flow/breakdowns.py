@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cache
-from random import Random
+
 
 import numpy as np
 
 from etlviz.engine.estimate import Array
 from etlviz.engine.flow.calendar import Calendar
-from etlviz.engine.flow.chance import stream
+from etlviz.engine.flow.chance import Stream
 from etlviz.engine.flow.groups import Flags
 from etlviz.engine.flow.settings import by_lane
 from etlviz.scenario import Pipeline
@@ -29,8 +29,8 @@ class Breakdowns:
         names = [list(calendar.scenario.pipelines) for calendar in calendars]
 
         @cache
-        def chance(purpose: str, line: int, lane: int) -> Random:
-            return stream(calendars[lane].scenario.seed, calendars[lane].replication, purpose, names[lane][line])
+        def chance(purpose: str, line: int, lane: int) -> Stream:
+            return Stream(calendars[lane].scenario.seed, calendars[lane].replication, f"{purpose} {names[lane][line]}")
 
         self._chance = chance
         points = [[line.recovery_points for line in lines] for lines in self._lines]
@@ -47,8 +47,8 @@ class Breakdowns:
         self.counts = dict(zip(COUNTS, np.zeros((len(COUNTS), *self.up.shape)), strict=True))
         for line, lane in np.argwhere(self.fallible).tolist():
             if failures := self._lines[lane][line].failures:
-                self._life[line, lane] = failures.mtbf * chance("life", line, lane).expovariate(1)
-                self._repair[line, lane] = failures.mttr * chance("repair", line, lane).expovariate(1)
+                self._life[line, lane] = chance("failures", line, lane).exponential(failures.mtbf)
+                self._repair[line, lane] = chance("repairs", line, lane).exponential(failures.mttr)
 
     @property
     def halted(self) -> Flags:
@@ -112,13 +112,13 @@ class Breakdowns:
         failures = self._lines[lane][line].failures
         assert failures
         self.up[line, lane] += 1
-        self._repair[line, lane] = failures.mttr * self._chance("repair", line, lane).expovariate(1)
+        self._repair[line, lane] = self._chance("repairs", line, lane).exponential(failures.mttr)
 
     def _fail(self, line: int, lane: int) -> None:
         at, pipeline = (line, lane), self._lines[lane][line]
         assert pipeline.failures
         self.up[at] -= 1
-        self._life[at] = pipeline.failures.mtbf * self._chance("life", line, lane).expovariate(1)
+        self._life[at] = self._chance("failures", line, lane).exponential(pipeline.failures.mtbf)
         if self.up[at] > 0:
             return
         self.counts["failures"][at] += 1

@@ -5,9 +5,9 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import count
-from random import Random
 
-from etlviz.engine.flow.chance import stream
+
+from etlviz.engine.flow.chance import Stream
 from etlviz.engine.flow.shape import Shape
 from etlviz.engine.flow.steps import Step, settle
 from etlviz.scenario import Background, Pool, Scenario, bounds
@@ -35,13 +35,13 @@ def _windows(windows: Iterable[tuple[float, float]]) -> Timing:
     return sorted(edge for start, end in windows if end > start for edge in ((start, 1), (end, -1)))
 
 
-def _spells(every: float, lasts: float, chance: Random) -> Timing:
+def _spells(every: float, lasts: float, chance: Stream) -> Timing:
     """A run starts at a random point of the load's coming and going."""
-    now = 0.0 if chance.random() < lasts / (lasts + every) else every * chance.expovariate(1)
+    now = 0.0 if chance.uniform() < lasts / (lasts + every) else chance.exponential(every)
     while True:
         yield now, 1
-        yield (now := now + lasts * chance.expovariate(1)), -1
-        now += every * chance.expovariate(1)
+        yield (now := now + chance.exponential(lasts)), -1
+        now += chance.exponential(every)
 
 
 def thread_ceilings(scenario: Scenario, shape: Shape) -> list[int]:
@@ -90,15 +90,15 @@ class Calendar:
             if isinstance(phase.threads, tuple):
                 yield _tagged(THREADS, i, phase.threads[1:])
             if phase.background:
-                yield _tagged(PHASE_LOAD, i, self._load(name, phase.background))
+                yield _tagged(PHASE_LOAD, i, self._load(f"phase {name}", phase.background))
         for i, (name, limit) in enumerate(scenario.limits.items()):
             if limit.background:
-                yield _tagged(LIMIT_LOAD, i, self._load(name, limit.background))
+                yield _tagged(LIMIT_LOAD, i, self._load(f"limit {name}", limit.background))
 
     def _load(self, name: str, load: Background) -> Timing:
         if load.every is None or load.lasts is None:
             return _windows(load.windows)
-        return _spells(load.every, load.lasts, stream(self.scenario.seed, self.replication, "load", name))
+        return _spells(load.every, load.lasts, Stream(self.scenario.seed, self.replication, f"background {name}"))
 
     @property
     def next_change(self) -> float:

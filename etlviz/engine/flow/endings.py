@@ -51,8 +51,9 @@ class Endings:
     def next_end(self) -> Array:
         return np.where(self.ended, np.inf, self.ends_at).min(axis=0)
 
-    def review(self, now: Array, taken: Array) -> None:
-        network = self._network
+    def review(self, now: Array, taken: Array) -> bool:
+        """End what has run out. Tells whether any gate may have moved."""
+        network, has_moved = self._network, False
         arriving = self.arrivals_end > now
         self._is_stale |= not np.array_equal(arriving, self._arriving)
         self._arriving = arriving
@@ -64,9 +65,10 @@ class Endings:
                 self._close_joins()
             if self._is_stale:
                 self._find_gates()
+                has_moved = True
             dry = self._can_end & ~network.readers.spread(self._buffers.waiting) & np.isinf(self.ends_at)
             if not dry.any():
-                return
+                return has_moved
             for stage, lane in np.argwhere(dry).tolist():
                 tail = _tail(self._settings.steps[lane][stage], self._settings.speed[stage, lane], taken[stage, lane])
                 self.ends_at[stage, lane] = now[lane] + tail * (tail * network.depth > NEGLIGIBLE_TAILS * now[lane])
@@ -86,5 +88,6 @@ class Endings:
         feeding = network.into.any((network.passes | network.awaited) & ~self.ended) | self._arriving
         self.input_over = np.where(network.joins, self.closed_joins, ~feeding)
         released, self.open = open_gates(network, self.ended, self.input_over)
+        self.keeping_back = network.keeps_back & network.into.any(network.awaited & ~self.ended)
         self._can_end = released & network.out_of.spread(self.input_over)
         self._is_stale = False

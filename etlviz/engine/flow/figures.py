@@ -1,7 +1,6 @@
 """One lane's history, read as an outcome."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from etlviz.engine.flow.ages import ages
 from etlviz.engine.flow.breakdowns import COUNTS
 from etlviz.engine.flow.errors import model_errors
 from etlviz.engine.flow.groups import Flags
-from etlviz.engine.flow.journeys import Course, journeys
+from etlviz.engine.flow.journeys import Course, Journeys, journeys
 from etlviz.engine.flow.ledger import Entries
 from etlviz.engine.flow.stepping import Lanes
 from etlviz.engine.outcome import (
@@ -33,22 +32,28 @@ def _ratio(top: Any, bottom: Any, otherwise: float = 0.0) -> Any:
     return np.divide(top, bottom, out=np.full(np.shape(top), otherwise), where=np.asarray(bottom) > 0)
 
 
-def _lookup_openings(lanes: Lanes, lane: int) -> dict[int, float]:
-    """When each target that looks up lets in the records that it has kept back."""
-    network = lanes.network
-    ends = network.into.max(np.where(network.awaited, lanes.endings.ends_at[:, lane, None], 0))[:, 0]
-    return {node: float(ends[node]) for node in network.targets.tolist() if ends[node] > 0}
+def _samples(lanes: Lanes, lane: int, history: Entries, counters: Counters) -> Journeys:
+    network, settings, buffers = lanes.network, lanes.settings, lanes.buffers
+    holding = _ratio((history.busy + history.blocked)[:, -1], counters.phase_handled[-1]) * settings.lump[:, lane]
+    ends = np.where(network.awaited, lanes.endings.ends_at[:, lane, None], 0)
+    course = Course(
+        history,
+        gain=settings.gain[:, lane],
+        transit=network.phases.sum(holding[:, None])[:, 0],
+        share=buffers.share[:, lane],
+        initial=buffers.initial[:, lane],
+        opening=network.into.max(ends)[:, 0],
+        freshness=lanes.scenarios[lane].goal.freshness or math.inf,
+    )
+    return journeys(network, course)
 
 
 def _counters(lanes: Lanes, lane: int, history: Entries) -> Counters:
     network, pools = lanes.network, lanes.network.shape.pools
-    entered, queue = history.entered[:pools].copy(), history.queue[:pools].copy()
+    entered, queue = (history.entered - history.queue * network.keeps_back)[:pools], history.queue[:pools]
     for node in np.unique(network.backlogs.of[lanes.buffers.unlimited[: len(network.backlogs), lane]]).tolist():
         taken = history.taken[network.outputs[node]]
         entered[node] = taken.max(axis=0) if network.shape.nodes[node].split == "copy" else taken.sum(axis=0)
-    for node, opening in _lookup_openings(lanes, lane).items():
-        kept_back = entered[node] * (history.time < opening)
-        entered[node], queue[node] = entered[node] - kept_back, queue[node] + kept_back
     phase_queue = np.zeros_like(history.busy)
     phase_queue[network.first_phases] = network.readers.spread(history.level)
     handled = network.phases.spread(history.taken) * lanes.settings.passage[:, lane, None]
@@ -109,19 +114,8 @@ def outcome(lanes: Lanes, lane: int, history: Entries, stalled: Flags) -> Outcom
     def since_warmup(series: Array) -> Array:
         return series[-1] - series[start]
 
-    held = (history.busy + history.blocked)[:, -1]
-    transit = network.phases.sum((_ratio(held, counters.phase_handled[-1]) * settings.lump[:, lane])[:, None])[:, 0]
     freshness, deadline = scenario.goal.freshness, scenario.goal.finish_by
-    course = Course(
-        history, settings.gain[:, lane], transit, lanes.buffers.share[:, lane], initial, freshness or math.inf
-    )
-    samples = journeys(network, course)
-    queue_area = since_warmup(history.queue_area.T)[:pools]
-    for node, opening in _lookup_openings(lanes, lane).items():
-        moment = np.where(samples.target == node, np.maximum(samples.moment, opening), samples.moment)
-        queue_area[node] += samples.records @ (moment.clip(warmup, end) - samples.moment.clip(warmup, end))
-        wait, records = samples.wait + np.minimum(moment, end) - samples.moment, samples.records * (moment <= end)
-        samples = replace(samples, moment=moment, wait=wait, records=records)
+    samples = _samples(lanes, lane, history, counters)
     age = ages(network, settings.calendars[lane], history, samples, warmup)
 
     entered, duty = since_warmup(counters.pool_entered), since_warmup(counters.phase_duty)
@@ -133,7 +127,6 @@ def outcome(lanes: Lanes, lane: int, history: Entries, stalled: Flags) -> Outcom
     replicas = [line.replicas for line in scenario.pipelines.values() for _ in line.phases]
     late = age.late if freshness else np.full(pools, np.nan)
     sampled = np.bincount(samples.target, samples.records * (samples.moment >= warmup), pools)
-    peak = np.maximum(lanes.ledger.peak[:pools, lane], counters.pool_queue[start:].max(axis=0))
     return Outcome(
         totals=Totals(
             throughput=float(_ratio(loaded, span)),
@@ -149,8 +142,8 @@ def outcome(lanes: Lanes, lane: int, history: Entries, stalled: Flags) -> Outcom
         latency_counts=age.counts,
         pools=PoolFigures(
             throughput=_ratio(entered + (0 if warmup else initial[:pools]), span),
-            mean_queue=np.maximum(_ratio(queue_area, span), age.mean_queue),
-            peak_queue=np.maximum(peak, age.peak_queue),
+            mean_queue=np.maximum(_ratio(since_warmup(history.queue_area.T)[:pools], span), age.mean_queue),
+            peak_queue=np.maximum(lanes.ledger.peak[:pools, lane], age.peak_queue),
             final_queue=counters.pool_queue[-1].copy(),
             age=age.age,
             fresh_share=1 - _ratio(late, sampled, math.nan),

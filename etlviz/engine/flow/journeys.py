@@ -37,6 +37,7 @@ class Course:
     transit: Array  # [stage]
     share: Array  # [backlog]
     initial: Array  # [node]
+    opening: Array  # [node] when its lookup's reference data has loaded
     freshness: float
 
 
@@ -110,6 +111,8 @@ def journeys(network: Network, course: Course) -> Journeys:
         if network.outputs[node]:
             walk.pass_through(node, entered, moments, ages)
         else:
-            arrived.append((np.full(walk.count, node), moments, np.full(walk.count, entered[-1] / walk.count), *ages))
+            let_in = np.maximum(moments, min(course.opening[node], walk.times[-1]))
+            records = np.full(walk.count, entered[-1] / walk.count * (course.opening[node] <= walk.times[-1]))
+            arrived.append((np.full(walk.count, node), let_in, records, ages[0] + let_in - moments, ages[1]))
     target, moment, records, wait, transit = map(np.concatenate, zip(*arrived, strict=True))
     return Journeys(target, moment, records, wait, transit, walk.overdue)

@@ -21,6 +21,7 @@ class Entries:
 
     time: Array
     taken: Array  # [stage]
+    effort: Array  # [stage] seconds at top speed
     entered: Array  # [node]
     queue_area: Array  # [node]
     busy: Array  # [phase]
@@ -35,14 +36,14 @@ class Entries:
 def _entries(network: Network, table: Array) -> Entries:
     stages, nodes = len(network.shape.stages), len(network.shape.nodes)
     phases, limits = len(network.phases), network.limits.count
-    sizes = (1, stages, nodes, nodes, phases, phases, phases, limits, limits, nodes)
+    sizes = (1, stages, stages, nodes, nodes, phases, phases, phases, limits, limits, nodes)
     time, *rest = np.split(table, list(accumulate(sizes)))
     return Entries(time[0], *rest)
 
 
 def ledger_rows(network: Network) -> int:
     shape = network.shape
-    per_part = len(shape.stages) + 3 * len(shape.nodes) + 3 * len(network.phases) + 2 * len(shape.limits)
+    per_part = 2 * len(shape.stages) + 3 * len(shape.nodes) + 3 * len(network.phases) + 2 * len(shape.limits)
     return 1 + per_part + network.buffer_count
 
 
@@ -106,6 +107,7 @@ class Ledger:
         np.minimum(self.started, np.where(rates.rate * seconds > 0, now.time, np.inf), out=self.started)
         for total, rate in (
             (now.taken, rates.rate),
+            (now.effort, doing.effort),
             (now.entered, rates.inflow),
             (now.busy, doing.busy),
             (now.blocked, doing.blocked),

@@ -86,6 +86,7 @@ class Network:
         nodes, stages = self.shape.nodes, self.shape.stages
         self.holds = column(node.holds for node in nodes)
         self.awaited = column(stage.is_awaited for stage in stages)
+        self.keeps_back = self.into.any(self.awaited) & column(not outputs for outputs in self.outputs)
         waits = [(i, parent) for i, stage in enumerate(stages) for parent in stage.after]
         self.waiters = Groups((i for i, _ in waits), len(stages))
         self.waited_for = self.last_stages[indices(parent for _, parent in waits)]

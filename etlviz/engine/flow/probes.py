@@ -6,8 +6,11 @@ from math import prod
 from threading import Lock
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+
 from etlviz.engine import pacing, records
 from etlviz.engine.flow.steps import Step, passages
+from etlviz.engine.outcome import Outcome
 from etlviz.engine.result import Result
 from etlviz.scenario import Limit, Pipeline, Pool, Scenario
 
@@ -17,6 +20,7 @@ Value = TypeVar("Value")
 WARMUP_SHARE = 0.15
 TURNOVERS = 30  # a run lasts long enough to replace the records in hand this many times
 MOST_EVENTS = 2_000_000
+PARTS = 16  # of a run, whose spread gives its standard error
 UNLIMITED, PLAIN = Pool(records="unlimited"), Pool()
 
 
@@ -75,8 +79,19 @@ def settling_time(steps: tuple[Step, ...], rate: float) -> float:
     return TURNOVERS * held / rate
 
 
-def measured_rate(steps: tuple[Step, ...], busy: Sequence[float], throughput: float) -> float:
-    """The rate into these steps. A busy phase's share of time is a far less noisy measure of it than the count."""
-    share, step, count = max(zip(busy, steps, passages(steps), strict=True), key=lambda entry: entry[0])
-    has_part_batches = step.phase.batch is not None and step.phase.batch.max_wait is not None
-    return throughput if has_part_batches or not share > 0.7 else share * step.threads / step.time / count
+def measured_rate(steps: tuple[Step, ...], outcome: Outcome, first: int = 0) -> tuple[float, float]:
+    """The rate into these steps, which are the run's phases from `first` on, and its relative standard error.
+
+    A busy phase's share of time is a far less noisy measure of it than the count.
+    """
+    counters, busy = outcome.counters, outcome.phases.busy[first : first + len(steps)]
+    place = int(busy.argmax())
+    step = steps[place]
+    if busy[place] > 0.7 and not (step.phase.batch and step.phase.batch.max_wait is not None):
+        taken = counters.phase_busy[:, first + place] / step.time / passages(steps)[place]
+    else:
+        taken = counters.phase_handled[:, first]
+    edges = np.linspace(WARMUP_SHARE, 1, PARTS + 1) * counters.times[-1]
+    rates = np.diff(np.interp(edges, counters.times, taken)) / np.diff(edges)
+    mean = float(rates.mean())
+    return mean, float(rates.std(ddof=1)) / PARTS**0.5 / mean if mean else 0.0

@@ -7,11 +7,10 @@ import numpy as np
 from etlviz.engine.estimate import Array
 from etlviz.engine.flow.calendar import Calendar
 from etlviz.engine.flow.network import Network
-from etlviz.engine.flow.speeds import Steps, speeds
+from etlviz.engine.flow.speeds import RUN_EVENTS, Steps, speeds
 from etlviz.engine.flow.steps import passages
 from etlviz.scenario import Scenario
 
-RUN_EVENTS = 60_000  # for one stage's speed
 FEWEST_RUN_EVENTS = 9_000
 ALL_RUNS_EVENTS = 6_000_000
 

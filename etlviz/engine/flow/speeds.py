@@ -2,14 +2,15 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from etlviz.engine.flow import probes
 from etlviz.engine.flow.blocking import Server, blocked_capacity
 from etlviz.engine.flow.steps import Step, passages, settle, slowed
 
 Steps = tuple[Step, ...]
 
+RUN_EVENTS = 60_000  # phase completions in a stage's first run, unless a chain needs hundreds of runs
+PRECISION = 0.0015  # a run that is well short of this standard error is repeated, longer
+MOST_EXTENSION = 12
 NEGLIGIBLE_LOSS = 1e-4
 MOST_IN_BATCHES = 4_000  # records in one phase's hands during a short run
 MOST_SELECTIVITY = 50
@@ -70,25 +71,39 @@ def _shrunk(steps: Steps) -> Steps:
     return tuple(smaller)
 
 
+def _measure(trials: list[tuple[Steps, float]]) -> list[tuple[Speed, float]]:
+    """Run each stage flat out for its duration. Gives its speed, and the relative standard error of that."""
+    pools = {"in": probes.UNLIMITED, "out": probes.PLAIN}
+    pieces = [probes.piece(pools, {"stage": probes.pipeline(steps, "in", "out")}, {}, time) for steps, time in trials]
+    found = []
+    for (steps, _), result in zip(trials, probes.run(pieces), strict=True):
+        rate, error = probes.measured_rate(steps, result.outcomes[0])
+        blocked = result.outcomes[0].phases.blocked * [step.threads for step in steps]
+        found.append((Speed(rate, tuple(blocked.tolist())), error))
+    return found
+
+
 def _work_out(keys: list[tuple[Steps, int]]) -> list[Speed]:
     speeds = [_by_formula(steps) for steps, _ in keys]
-    tried, pieces = [], []
+    trials, longest = {}, {}
     for i, ((steps, events), guess) in enumerate(zip(keys, speeds, strict=True)):
-        if not _needs_a_run(steps, guess):
-            continue
-        small = _shrunk(steps)
-        events_per_second = guess.rate * sum(passages(small))
-        duration = max(events / events_per_second, probes.settling_time(small, guess.rate))
-        if duration * events_per_second <= probes.MOST_EVENTS:  # past it, threads are so many that the formula holds
-            pools = {"in": probes.UNLIMITED, "out": probes.PLAIN}
-            pieces.append(probes.piece(pools, {"stage": probes.pipeline(small, "in", "out")}, {}, duration))
-            tried.append((i, small))
-    for (i, small), result in zip(tried, probes.run(pieces), strict=True):
-        phases = result.outcomes[0].phases
-        rate = probes.measured_rate(small, phases.busy.tolist(), float(phases.throughput[0]))
-        blocked = np.nan_to_num(phases.blocked) * [step.threads for step in small]
-        speeds[i] = Speed(min(rate, *(server.capacity for server in _servers(keys[i][0]))), tuple(blocked.tolist()))
-    return speeds
+        if _needs_a_run(steps, guess):
+            small = _shrunk(steps)
+            pace = guess.rate * sum(passages(small))
+            duration = max(events / pace, probes.settling_time(small, guess.rate))
+            if duration * pace <= probes.MOST_EVENTS:  # past it, threads are so many that the formula holds
+                trials[i], longest[i] = (small, duration), MOST_EXTENSION * events**2 / RUN_EVENTS / pace
+    again = {}
+    for (i, (small, duration)), (speed, error) in zip(trials.items(), _measure([*trials.values()]), strict=True):
+        speeds[i], needed = speed, min(duration * (error / PRECISION) ** 2, longest[i])
+        if needed > 2 * duration:
+            again[i] = small, needed
+    for i, (speed, _) in zip(again, _measure([*again.values()]), strict=True):
+        speeds[i] = speed
+    return [
+        speed._replace(rate=min(speed.rate, *(server.capacity for server in _servers(steps))))
+        for speed, (steps, _) in zip(speeds, keys, strict=True)
+    ]
 
 
 # Asked for by a stage's steps and the phase completions that its run may take.

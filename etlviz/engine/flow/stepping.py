@@ -96,20 +96,22 @@ class Lanes:
             taken = self.rates.rate[network.first_stages]
             self.breakdowns.advance(seconds, taken, network.pipelines.max(doing.effort))
         buffers.advance(slope, seconds)
-        self.ledger.move_queues(seconds, buffers.queues(), buffers.level)
+        self.ledger.move_queues(seconds, self._queues(), buffers.level)
         self.now[:] = np.where(seconds == mark - self.now, mark, self.now + seconds)
         self._steps += 1
         return True
+
+    def _queues(self) -> Array:
+        return self.buffers.queues() + self.ledger.now.entered * self.endings.keeping_back
 
     def _note_the_moment(self) -> None:
         """Let happen what is due, and close the lanes that are over."""
         ledger, was_active = self.ledger, self.is_active
         self.settings.advance(np.where(was_active & (self.now < self._end), self.now, -1))
-        closed_before = self.endings.closed_joins
-        self.endings.review(self.now, ledger.now.taken)
-        if self.endings.closed_joins is not closed_before:
-            ledger.keep(self._steps, was_active & (self.endings.closed_joins != closed_before).any(axis=0), was_active)
-            ledger.move_queues(np.zeros_like(self.now), self.buffers.queues(), self.buffers.level)
+        if self.endings.review(self.now, ledger.now.taken):
+            queues = self._queues()  # they jump when a join closes or a target's lookup opens
+            ledger.keep(self._steps, was_active & (queues != ledger.now.queue).any(axis=0), was_active)
+            ledger.move_queues(np.zeros_like(self.now), queues, self.buffers.level)
         self.is_active = was_active & (self.now < self._end) & ~self.endings.ended.all(axis=0)
         is_warm = self.now == self._warmup
         if is_warm.any():

@@ -148,8 +148,7 @@ def _findings(cutting: Cutting, outcome: Outcome) -> tuple[Finding, ...]:
     }
     findings = []
     for line, first in zip(cutting.lines, firsts, strict=False):
-        busy = phases.busy[first : first + len(line.steps)].tolist()
-        rate = probes.measured_rate(line.steps, busy, float(phases.throughput[first]))
+        rate, _ = probes.measured_rate(line.steps, outcome, first)
         sets_pace = (
             line.source in pushed & at_hand
             and line.target not in full
