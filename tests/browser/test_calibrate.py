@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import link_to, press, scenario_of, small_chain
+from tests.browser.driving import link_to, press, scenario_of, set_field, small_chain
 from tests.calibrate.helpers import log_of, timed_run
 
 HOSTILE = "![x](http://127.0.0.1:9/x.png) <b>y</b>"
@@ -33,3 +33,15 @@ def test_a_cut_off_log_becomes_a_scenario(visit):
     press(page, "Build a calibrated scenario")
     expect(page.locator(".etl-verdict")).to_contain_text("real.load")
     assert scenario_of(page).phases["real.load"].time == 0.04
+
+
+def test_pasted_run_times_ask_for_their_records_and_take_a_unit(visit):
+    page = visit(f"?view=calibrate{link_to(small_chain())}")
+    set_field(page, "Or paste cells", "workers\tseconds\n1\t150\n2\t100")
+    expect(page.get_by_text("Run times need the number of records")).to_be_visible()
+    page.locator(".st-key-calibrate-table-records input").fill("1e6")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("t_max 20,000, k 2")).to_be_visible()
+    page.locator(".st-key-calibrate-table-unit input").click()
+    page.get_by_role("option", name="min", exact=True).click()
+    expect(page.get_by_text("t_max 333, k 2")).to_be_visible()
