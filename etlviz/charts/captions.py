@@ -4,11 +4,18 @@ from collections.abc import Collection
 
 from etlviz.scenario import Phase, Pool, Scenario, units
 
+POOL_LETTERS, PIPELINE_LETTERS = 13, 17  # in a line of its name
 
-def short_name(name: str, most: int) -> str:
-    """Cut in the middle, because long names tend to differ at their ends."""
-    head = most // 3
-    return name if len(name) <= most else f"{name[:head]}…{name[head + 1 - most :]}"
+
+def name_lines(name: str, width: int) -> list[str]:
+    """One or two lines, broken at a separator if one is in reach. Too long a name loses its middle, not its end."""
+    if len(name) <= width:
+        return [name]
+    if len(name) > 2 * width:
+        return [f"{name[: width - 1]}…", name[-width:].strip()]
+    breaks = [at for at in range(len(name) - width, width + 2) if name[at - 1] in (" " if at > width else " _./-:")]
+    at = min(breaks, key=lambda at: abs(2 * at - len(name)), default=(len(name) + 1) // 2)
+    return [line for line in (name[:at].strip(), name[at:].strip()) if line]
 
 
 def source_caption(pool: Pool) -> str:

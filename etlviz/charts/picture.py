@@ -67,7 +67,7 @@ def _pool(scenario: Scenario, name: str, tags: list[str], is_target: bool, resul
     elif result and pool.records != "unlimited" and result.pools[name].mean_queue.known:
         caption = f"{units.format_number(round(result.pools[name].mean_queue.mean))} waiting"
     yield _box(-POOL_WIDTH / 2, -POOL_HEIGHT / 2, POOL_WIDTH, POOL_HEIGHT, "#F5F7FA", NEUTRAL, 10)
-    lines = _wrapped(name, 13)
+    lines = captions.name_lines(name, captions.POOL_LETTERS)
     first = (-1 if caption else 5) - 7 * (len(lines) - 1)
     for index, line in enumerate(lines):
         yield _text(0, first + 14 * index, line, 12.5, bold=True)
@@ -77,7 +77,7 @@ def _pool(scenario: Scenario, name: str, tags: list[str], is_target: bool, resul
 
 def _pipeline(scenario: Scenario, name: str, result: Result | None, marked: dict[str, str]) -> Iterator[str]:
     line = scenario.pipelines[name]
-    for index, text in enumerate(reversed(_wrapped(name, 18))):
+    for index, text in enumerate(reversed(captions.name_lines(name, captions.PIPELINE_LETTERS))):
         yield _text(0, -14 - 13 * index, text, 12)
     width, notes = LABEL_WIDTH / len(line.phases), captions.pipeline_tags(scenario, name)
     limiting = False
@@ -102,16 +102,6 @@ def _legend(has_shares: bool) -> Iterator[str]:
     for index, (word, fill) in enumerate(keys.items()):
         yield _box(index * 72, -10, 12, 12, fill) + _text(index * 72 + 17, 0, word, 11, _FAINT_INK, anchor="start")
     yield _text(len(keys) * 72, 0, "E, T, L: threads that extract, transform, load", 11, _FAINT_INK, anchor="start")
-
-
-def _wrapped(name: str, width: int) -> list[str]:
-    """At most two lines, broken after a separator where one is in reach."""
-    text = captions.short_name(name, 2 * width - 2)
-    if len(text) <= width:
-        return [text]
-    breaks = [at for at in range(len(text) - width, width + 1) if text[at - 1] in " _./-…"]
-    at = min(breaks, key=lambda at: abs(2 * at - len(text)), default=width)
-    return [text[:at].strip(), text[at:].strip()]
 
 
 def _path(points: Iterable[Point]) -> str:

@@ -33,9 +33,10 @@ class Draft:
         self.pools = dict(scenario.pools)
         self.pipelines = dict(scenario.pipelines)
         self.limits = dict(scenario.limits)
+        self.races = scenario.races
 
     def done(self, **others: Any) -> Scenario:
-        parts = {"pools": self.pools, "pipelines": self.pipelines, "limits": self.limits}
+        parts = {"pools": self.pools, "pipelines": self.pipelines, "limits": self.limits, "races": self.races}
         return parse(dict(self.scenario) | parts | others)
 
     def pool(self, name: str) -> Pool:
@@ -101,7 +102,8 @@ class Draft:
             self.set_pool(pool, main=None)  # which records go on is for the user to say; the drawing asks
 
     def repoint(self, old: str, new: str | None) -> None:
-        """Make what waits for a pipeline, or has it as its main input, refer to another one or to none."""
+        """Make whatever names a pipeline for its output name another one, or none."""
+        self.races = self.races and self.races.repointed(old, new)
         for name, line in self.pipelines.items():
             if old in line.after:
                 parents = (new if parent == old else parent for parent in line.after)

@@ -1,7 +1,10 @@
 """The chain as a graph, with live figures on it. It is the editor too."""
 
+import streamlit as st
+
 from etlviz.analysis.answer import Answer
-from etlviz.ui import components, controls, live, state
+from etlviz.analysis.catching_up import catch_up
+from etlviz.ui import components, controls, jobs, live, state
 from etlviz.ui.canvas_data import chain_data
 from etlviz.ui.canvas_events import Inbox
 
@@ -10,11 +13,22 @@ def show_canvas(answer: Answer | None, height: int = 330) -> None:
     """`answer` may be for the scenario before the latest edit. `height` includes the bars above and below."""
     page, inbox, focus = state.current(), state.kept("canvas-inbox", Inbox), controls.focus(answer)
     result, bottlenecks = (answer.result, answer.diagnosis.bottlenecks) if answer else (None, ())
+    slot = st.container()  # above any progress bar
     data = chain_data(page.scenario, result, bottlenecks) | {
         "height": height,
         "opened": page.opened,
         "selected": focus and {"kind": focus.kind, "name": focus.name},
         "current": answer is live.answer(),
+        "catchUp": _catch_up_text(),
         "done": inbox.done,
     }
-    components.mount("canvas", key="canvas", data=data, on_event=inbox.receive)
+    with slot:
+        components.mount("canvas", key="canvas", data=data, on_event=inbox.receive)
+
+
+def _catch_up_text() -> str | None:
+    essence = live.current().essence
+    if live.answer() is None or not any(line.outages for line in essence.pipelines.values()):
+        return None
+    found = jobs.result("Timing the catch-up", catch_up, essence)
+    return found and found.text

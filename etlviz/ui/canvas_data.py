@@ -74,7 +74,7 @@ def chain_data(scenario: Scenario, result: Result | None, bottlenecks: Collectio
         {
             "kind": "pool",
             "name": name,
-            "label": captions.short_name(name, 24),
+            "lines": captions.name_lines(name, captions.POOL_LETTERS),
             "centre": drawn.pools[name],
             "inputs": wires.inputs[name],
             "outputs": wires.outputs[name],
@@ -94,7 +94,7 @@ def chain_data(scenario: Scenario, result: Result | None, bottlenecks: Collectio
         {
             "kind": "pipeline",
             "name": name,
-            "label": captions.short_name(name, 30),
+            "lines": captions.name_lines(name, captions.PIPELINE_LETTERS),
             "centre": drawn.pipelines[name].label,
             "points": drawn.pipelines[name].points,
             "source": line.source,

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from etlviz.scenario import Scenario, change, edits
+from etlviz.scenario.rounding import round_span, round_time
 from etlviz.ui import state
 
 Selection = tuple[str, str] | None
 
 _OUTAGE_SHARE = 0.15  # of the run: long enough to fill the pools upstream, and short enough to see them drain
-_ROUND_TIMES = (86_400, 3600, 60, 1)
 
 
 @dataclass
@@ -65,7 +65,7 @@ def apply(scenario: Scenario, event: dict[str, Any]) -> tuple[Scenario, Selectio
         case "choose_merge":
             return edits.set_merge(scenario, name, event["choice"], event.get("main")), None
         case "break":
-            start, length = _round_time(event["at"], 3), _round_time(event["run"] * _OUTAGE_SHARE, 2)
+            start, length = round_time(event["at"], 3), round_span(event["run"] * _OUTAGE_SHARE)
             return edits.add_outage(scenario, name, start, length), ("pipeline", name)
         case "repair":
             return change(scenario, {("pipelines", name, "outages"): None}), ("pipeline", name)
@@ -76,9 +76,3 @@ def apply(scenario: Scenario, event: dict[str, Any]) -> tuple[Scenario, Selectio
 
 def _with_newest(scenario: Scenario, kind: str) -> tuple[Scenario, Selection]:
     return scenario, (kind, list(scenario.pools if kind == "pool" else scenario.pipelines)[-1])
-
-
-def _round_time(seconds: float, figures: int) -> float:
-    """Round in the unit that people would use, so that the file says 22min and not 1300s."""
-    unit = next((unit for unit in _ROUND_TIMES if seconds >= unit * 10 ** (figures - 1)), None)
-    return round(seconds / unit) * unit if unit else float(f"{seconds:.{figures}g}")

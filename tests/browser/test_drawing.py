@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from etlviz.scenario import Scenario, change, problems
 from tests.browser.driving import field, link_to, press, scenario_of, settle, verdict
-from tests.drawing.chains import chain, tangle
+from tests.drawing.chains import chain
 
 MARKUP = '<img src="http://localhost/x" onerror="throw 1">![x](y)'
 BUFFERED_LINE = chain("a>b b>c c>d", {"b": {"capacity": 20}, "c": {"capacity": 20}}, duration=40)
@@ -48,7 +48,9 @@ def arrows(page):
 
 
 def drawn_text(page):
-    return sorted(page.locator(".react-flow__node").evaluate_all("all => all.map(n => n.style.transform + n.innerText)"))
+    return sorted(
+        page.locator(".react-flow__node").evaluate_all("all => all.map(n => n.style.transform + n.innerText)")
+    )
 
 
 def scrub(page, share):
@@ -82,7 +84,7 @@ def test_a_wishbone_is_drawn_by_dragging_undone_redone_renamed_and_shared(visit)
     expect(page.get_by_label("Name of the pool")).to_be_focused()
     page.keyboard.type(MARKUP + "\n")
     settle(page)
-    expect(part(page, "pool", MARKUP)).to_contain_text("<img src")
+    expect(part(page, "pool", MARKUP)).to_contain_text("<img src=")
     assert page.locator(".canvas img").count() == 0
     drag(page, outlet(page, MARKUP), spot(page, 0.75, 0.85))
     assert arrows(page)[-1] == (MARKUP, "pool 3")
@@ -135,6 +137,7 @@ def test_breaking_a_pipeline_fills_the_pools_upstream_one_after_another(visit):
     expect(part(page, "pipeline", "ab").locator(".pipeline")).to_have_attribute("title", re.compile("100% blocked"))
     waiting = int(part(page, "pool", "a").locator(".caption").inner_text().split()[0])
     assert waiting == pytest.approx(5 * 50 - 100 - 20 - 2, abs=30)  # arrivals, less what pools and threads hold
+    expect(page.locator(".stage").get_by_role("status")).to_contain_text("Catches up")
     press(page, "Repair")
     assert scenario_of(page).pipelines["cd"].outages == ()
 
@@ -178,13 +181,16 @@ def test_the_table_makes_the_same_edits_from_the_keyboard(visit):
 
 
 def test_a_hundred_pipelines_open_legibly_at_the_bottleneck_and_quick_edits_are_all_kept(visit):
-    large = tangle(100)
-    slow = list(large.pipelines)[3]
-    page = visit(link_to(change(large, {("pipelines", slow, "transform", "time"): "1s", ("duration",): 2})))
+    lines = " ".join(f"{branch}{n}>{branch}{n + 1}" for branch in "abcde" for n in range(20))
+    slow = "d15d16"
+    large = chain(lines, pipelines={slow: {"transform": {"time": "100ms"}}}, duration=5, replications=2)
+    page = visit(link_to(large))
     expect(part(page, "pipeline", slow).get_by_text("bottleneck")).to_be_in_viewport()
     assert part(page, "pipeline", slow).locator(".name").bounding_box()["height"] >= 11
     page.get_by_role("button", name="Fit").click()
-    expect(page.locator(".react-flow__node-pipeline")).to_have_count(100)
+    expect(page.locator(".stage").get_by_text("bottleneck")).to_be_in_viewport()
+    page.mouse.click(*spot(page, 0.01, 0.35))
+    expect(part(page, "pool", "a0")).to_be_in_viewport()
     page.get_by_role("button", name="Add pool").click(click_count=3)
     settle(page)
     assert len(scenario_of(page).pools) == len(large.pools) + 3

@@ -137,6 +137,13 @@ def test_deleting_a_pipeline_removes_every_reference():
     assert problems(left) == []
 
 
+def test_a_race_follows_its_pipelines_and_goes_with_them():
+    scenario = presets.load("orders-products")
+    child = scenario.races.child
+    assert edits.rename_pipeline(scenario, child, "copy").races.child == "copy"
+    assert edits.delete_pipeline(scenario, child).races is None
+
+
 def test_deleting_the_input_of_a_pool_leaves_it_marked_and_invents_no_arrivals():
     left = edits.delete_pool(chain("a>b b>c"), "a")
     assert [(problem.name, problem.message[:15]) for problem in problems(left)] == [("b", "nothing arrives")]

@@ -1,8 +1,9 @@
 import { ViewportPortal } from "@xyflow/react";
-import { memo, useContext } from "react";
+import { useContext, useMemo } from "react";
 import { isDown, mainState, MomentContext, shares } from "./figures";
 import { curve, follow, idOf, type Offsets } from "./geometry";
 import { classes, MarksContext } from "./parts";
+import { Sketch } from "./Sketch";
 import type { Chain, Pipeline, Point } from "./types";
 
 // How far along the pipeline each of its points is, for following a dragged pool.
@@ -41,8 +42,10 @@ function Pipe({ line, offsets, onSelect }: PipeProps) {
   );
 }
 
-export const Pipes = memo(({ chain, offsets, onSelect }: { chain: Chain } & Omit<PipeProps, "line">) => {
-  const lines = new Map(chain.pipelines.map((line) => [line.name, line]));
+type Props = { chain: Chain; detailed: Chain; isFar: boolean } & Omit<PipeProps, "line">;
+
+export function Pipes({ chain, detailed, isFar, offsets, onSelect }: Props) {
+  const lines = useMemo(() => new Map(chain.pipelines.map((line) => [line.name, line])), [chain]);
   return (
     <ViewportPortal>
       <svg className="pipes" aria-hidden>
@@ -52,17 +55,18 @@ export const Pipes = memo(({ chain, offsets, onSelect }: { chain: Chain } & Omit
             <path className={state} d="M0 0L10 5L0 10z" />
           </marker>
         ))}
-        {chain.waits.map(({ pool, pipeline, points }, key) => {
+        {isFar && <Sketch chain={chain} />}
+        {detailed.waits.map(({ pool, pipeline, points }, key) => {
           const { source, target } = lines.get(pipeline)!;
           const moved = points.map((point, index) =>
             index < 2 ? follow(point, offsets, pool, pool, 0) : follow(point, offsets, source, target, 0.5),
           );
           return <path key={key} className="wait" d={curve(moved)} markerEnd="url(#arrow-idle)" />;
         })}
-        {chain.pipelines.map((line) => (
+        {detailed.pipelines.map((line) => (
           <Pipe key={line.name} line={line} offsets={offsets} onSelect={onSelect} />
         ))}
       </svg>
     </ViewportPortal>
   );
-});
+}

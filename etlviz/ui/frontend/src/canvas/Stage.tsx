@@ -1,10 +1,12 @@
 /** The drawing itself, and what the mouse and the keys do on it. */
-import { Background, MiniMap, ReactFlow, useConnection, useReactFlow, useViewport, type OnConnectEnd } from "@xyflow/react";
-import { useMemo, useState, type KeyboardEvent, type MouseEvent } from "react";
+import { Background, ReactFlow, useConnection, useReactFlow, type OnConnectEnd } from "@xyflow/react";
+import { useMemo, useRef, useState, type KeyboardEvent, type MouseEvent } from "react";
 import { COLUMN, cycleReason, follow, idOf, poolAt, SIZES, snapped, type Offsets } from "./geometry";
 import { classes, MarksContext, PipelineNode, PoolNode, type PartNode } from "./parts";
 import { Pipes } from "./Pipes";
+import { ChainMap } from "./Sketch";
 import type { Chain, Edit, Part, Point, Pool } from "./types";
+import { useDetail } from "./useDetail";
 import type { View } from "./useView";
 
 const NODE_TYPES = { pool: PoolNode, pipeline: PipelineNode };
@@ -16,19 +18,21 @@ interface Props {
   pending: Edit[];
   selected: Part | undefined;
   view: View;
+  /** Shown when there is nothing to say about the drawing. */
+  news: string | null;
   edit(edit: Edit): void;
   onRename(): void;
 }
+
+type Pointing = { clientX: number; clientY: number } | TouchEvent;
+
+const pointerOf = (event: Pointing) => ("changedTouches" in event ? event.changedTouches[0] : event);
 
 function toNode(part: Part): PartNode {
   const [x, y] = part.centre;
   const size = SIZES[part.kind];
   const behaviour = { draggable: part.kind === "pool", ariaLabel: `${part.kind} ${part.name}`, ariaRole: "button" as const };
   return { id: idOf(part), type: part.kind, position: { x, y }, ...size, measured: size, data: { part }, ...behaviour };
-}
-
-function mapClass({ data: { part } }: PartNode): string {
-  return part.kind === "pipeline" && part.phases.some((phase) => phase.limitedBy !== null) ? "limiting" : part.kind;
 }
 
 function advice({ pools, pipelines }: Chain, selected: Part | undefined): string | undefined {
@@ -38,18 +42,26 @@ function advice({ pools, pipelines }: Chain, selected: Part | undefined): string
   return unfinished && `“${unfinished.name}”: ${unfinished.problems[0]}.`;
 }
 
-export function Stage({ chain, pending, selected, view, edit, onRename }: Props) {
+export function Stage({ chain, pending, selected, view, news, edit, onRename }: Props) {
   const flow = useReactFlow();
-  const [dragged, setDragged] = useState<{ name: string; to: Point } | null>(null);
+  const [dragged, setDragged] = useState<{ name: string; to: Point; pointer: Point } | null>(null);
   const [refusal, setRefusal] = useState<{ reason: string; shape: string } | null>(null);
+  const startedFar = useRef(false); // a double click from afar zooms in, and adds no pool
   const shape = `${chain.opened} ${chain.pools.length} ${chain.pipelines.length}`;
+
+  // A pipeline is drawn from a pool's outlet, or by dropping the pool itself on another.
+  const connection = useConnection<PartNode>();
+  const drawn = connection.inProgress
+    ? { name: connection.fromNode.data.part.name, pointer: [connection.to.x, connection.to.y] as Point }
+    : dragged;
+  const { detailed, isFar, zoom } = useDetail(chain, view, drawn?.name);
 
   const offsets: Offsets = new Map();
   for (const { name, to } of [...pending.filter((change) => change.type === "move"), ...(dragged ? [dragged] : [])]) {
     const from = chain.pools.find((pool) => pool.name === name)?.centre ?? to;
     offsets.set(name, [to[0] - from[0], to[1] - from[1]]);
   }
-  const resting = useMemo(() => [...chain.pools, ...chain.pipelines].map(toNode), [chain]);
+  const resting = useMemo(() => [...detailed.pools, ...detailed.pipelines].map(toNode), [detailed]);
   const nodes = useMemo(() => resting.map((node) => {
     const { part } = node.data;
     const [source, target] = part.kind === "pool" ? [part.name, part.name] : [part.source, part.target];
@@ -58,12 +70,7 @@ export function Stage({ chain, pending, selected, view, edit, onRename }: Props)
     return { ...node, position: { x, y } };
   }), [resting, String([...offsets])]);
 
-  // A pipeline is drawn from a pool's outlet, or by dropping the pool itself on another.
-  const connection = useConnection<PartNode>();
-  const drawn = connection.inProgress
-    ? { name: connection.fromNode.data.part.name, to: [connection.to.x, connection.to.y] as Point }
-    : dragged;
-  const over = drawn ? poolAt(chain.pools, drawn.to, drawn.name) : undefined;
+  const over = drawn ? poolAt(chain.pools, drawn.pointer, drawn.name) : undefined;
   const reason = drawn && over ? cycleReason(chain.pipelines, drawn.name, over.name) : null;
   const marks = useMemo(
     () => ({ selected: selected && idOf(selected), over: over && idOf(over), refused: reason !== null }),
@@ -76,20 +83,21 @@ export function Stage({ chain, pending, selected, view, edit, onRename }: Props)
     if (!why) edit({ type: "connect", source, target, stay: true });
   }
 
-  function pointOf(event: { clientX: number; clientY: number }) {
-    return flow.screenToFlowPosition({ x: event.clientX, y: event.clientY });
+  function pointOf(event: Pointing): Point {
+    const { clientX, clientY } = pointerOf(event);
+    const { x, y } = flow.screenToFlowPosition({ x: clientX, y: clientY });
+    return [x, y];
   }
 
   const onConnectEnd: OnConnectEnd = (event, { fromNode }) => {
     if (!fromNode) return;
     const source = fromNode.data.part as Pool;
-    const pointer = "changedTouches" in event ? event.changedTouches[0] : event;
+    const pointer = pointerOf(event);
     const { left, right, top, bottom } = view.stage.current!.getBoundingClientRect();
     if (pointer.clientX < left || pointer.clientX > right || pointer.clientY < top || pointer.clientY > bottom) return;
-    const { x, y } = pointOf(pointer);
-    const target = poolAt(chain.pools, [x, y]);
+    const target = poolAt(chain.pools, pointOf(event));
     if (target) return target.name === source.name ? undefined : connect(source.name, target);
-    const at = snapped({ x, y });
+    const at = snapped(pointOf(event));
     if (at[0] > source.centre[0]) at[0] = Math.max(at[0], source.centre[0] + COLUMN); // room for the label
     edit({ type: "add", at, source: source.name });
   };
@@ -106,11 +114,11 @@ export function Stage({ chain, pending, selected, view, edit, onRename }: Props)
     else select(part, clicked.closest<HTMLElement>(".phase")?.dataset.phase);
   }
 
-  function onDrop({ data: { part }, position }: PartNode) {
-    const target = poolAt(chain.pools, [position.x, position.y], part.name);
+  function onDrop(event: Pointing, { data: { part }, position }: PartNode) {
+    const target = poolAt(chain.pools, pointOf(event), part.name);
     setDragged(null);
     if (target) connect(part.name, target);
-    else edit({ type: "move", name: part.name, to: snapped(position) });
+    else edit({ type: "move", name: part.name, to: snapped([position.x, position.y]) });
   }
 
   function onKeyDown(event: KeyboardEvent) {
@@ -133,11 +141,13 @@ export function Stage({ chain, pending, selected, view, edit, onRename }: Props)
   return (
     <div
       ref={view.stage}
-      className={classes({ stage: true, new: isNew, refusing: reason })}
+      className={classes({ stage: true, new: isNew, far: isFar, refusing: reason })}
       tabIndex={-1}
       onKeyDown={onKeyDown}
+      onMouseDownCapture={({ detail }) => detail === 1 && (startedFar.current = isFar)}
       onDoubleClick={(event) => {
-        if ((event.target as Element).matches(".react-flow__pane")) edit({ type: "add", at: snapped(pointOf(event)) });
+        if (!startedFar.current && (event.target as Element).matches(".react-flow__pane"))
+          edit({ type: "add", at: snapped(pointOf(event)) });
       }}
     >
       <MarksContext value={marks}>
@@ -147,12 +157,12 @@ export function Stage({ chain, pending, selected, view, edit, onRename }: Props)
           nodeOrigin={CENTRED}
           onNodeClick={onNodeClick}
           onNodeDoubleClick={onRename}
-          onNodeDrag={(_, { data, position }) => setDragged({ name: data.part.name, to: [position.x, position.y] })}
-          onNodeDragStop={(_, node) => onDrop(node)}
+          onNodeDrag={(event, { data, position }) =>
+            setDragged({ name: data.part.name, to: [position.x, position.y], pointer: pointOf(event) })
+          }
+          onNodeDragStop={onDrop}
           onConnectEnd={onConnectEnd}
-          onMove={(event) => event && view.onSteer()}
-          onPaneClick={() => setRefusal(null)}
-          onlyRenderVisibleElements={nodes.length > 150}
+          onPaneClick={(event) => (isFar ? view.zoomTo(pointOf(event)) : setRefusal(null))}
           minZoom={0.002}
           maxZoom={2.5}
           nodeDragThreshold={3}
@@ -167,20 +177,15 @@ export function Stage({ chain, pending, selected, view, edit, onRename }: Props)
           multiSelectionKeyCode={null}
           panActivationKeyCode={null}
         >
-          <Background gap={20} size={1.2} />
-          <Pipes chain={chain} offsets={offsets} onSelect={select} />
-          {view.isLarge && <MiniMap<PartNode> pannable nodeClassName={mapClass} width={132} height={64} ariaLabel="The whole chain" />}
-          <Zoom />
+          {!isFar && <Background gap={20} size={1.2} />}
+          <Pipes chain={chain} detailed={detailed} isFar={isFar} offsets={offsets} onSelect={select} />
         </ReactFlow>
       </MarksContext>
+      {view.isLarge && !isFar && <ChainMap chain={chain} view={view} />}
+      {/* The bottleneck's tag stays readable when everything else is tiny. */}
+      <style>{`.bottleneck { scale: ${Math.max(0.8 / zoom, 1).toFixed(1)} }`}</style>
       {!chain.pools.length && <p className="empty">Double-click here, or press “Add pool”, to place the first pool.</p>}
-      <p className={classes({ message: true, complaint })} role="status">{message}</p>
+      <p className={classes({ message: true, complaint, news: !message && news })} role="status">{message ?? news ?? (isFar && "Click anywhere to zoom in.")}</p>
     </div>
   );
-}
-
-/** Tells the style sheet the zoom, so that the bottleneck's mark stays readable when everything else is tiny. */
-function Zoom() {
-  const magnified = Math.max(0.8 / useViewport().zoom, 1).toFixed(1);
-  return <style>{`.bottleneck { scale: ${magnified} } .pipes { --thick: ${Math.max(+magnified / 3, 1)} }`}</style>;
 }

@@ -8,7 +8,9 @@ export const ROW = 80;
 /** React Flow puts ids into CSS selectors, which a name with quotes in it would break. */
 export const idOf = ({ kind, name }: PartName) => `${kind}:${encodeURIComponent(name)}`;
 
-export const snapped = ({ x, y }: { x: number; y: number }): Point => [Math.round(x / 4) * 4, Math.round(y / 20) * 20];
+export const isLimiting = (line: Pipeline) => line.phases.some((phase) => phase.limitedBy !== null);
+
+export const snapped = ([x, y]: Point): Point => [Math.round(x / 4) * 4, Math.round(y / 20) * 20];
 
 export function poolAt(pools: Pool[], [x, y]: Point, except?: string): Pool | undefined {
   const { width, height } = SIZES.pool;

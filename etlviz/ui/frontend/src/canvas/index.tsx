@@ -56,14 +56,14 @@ function Canvas({ data, send, dark }: Props<Data, NumberedEdit[]>) {
 
   /** In the first free spot in sight, so that pressing the button a few times lays out a line. */
   function addPool() {
-    const [corner, far] = [view.pointAt(0, 0), view.pointAt(1, 1)];
+    const [[, top], [right, bottom]] = [view.pointAt(0, 0), view.pointAt(1, 1)];
     const waiting = pending.flatMap((change) => (change.type === "add" && change.at ? [change.at] : []));
     const taken = [...[...data.pools, ...data.pipelines].map(({ centre }) => centre), ...waiting];
     const isFree = ([x, y]: Point) => taken.every((other) => Math.abs(other[0] - x) > 110 || Math.abs(other[1] - y) >= ROW);
     const [left, middle] = snapped(view.pointAt(0.1, 0.5));
-    const spots = [0, 1, -1, 2, -2]
+    const spots = [0, -1, 1, -2, 2]
       .flatMap((row) => Array.from({ length: 12 }, (_, column): Point => [left + column * COLUMN, middle + row * ROW]))
-      .filter(([x, y]) => x < far.x - 60 && y > corner.y + 36 && y < far.y - 30);
+      .filter(([x, y]) => x < right - 60 && y > top + 36 && y < bottom - 30);
     edit({ type: "add", at: spots.find(isFree) ?? [left, middle] });
   }
 
@@ -79,7 +79,7 @@ function Canvas({ data, send, dark }: Props<Data, NumberedEdit[]>) {
       <Toolbar selected={selected} view={view} tall={tall} nameField={nameField} edit={edit} onAdd={addPool}
         onTall={() => setTall(!tall)} />
       <MomentContext value={moment}>
-        <Stage chain={data} pending={pending} selected={selected} view={view} edit={edit}
+        <Stage chain={data} pending={pending} selected={selected} view={view} news={data.catchUp} edit={edit}
           onRename={() => setRenames(renames + 1)} />
       </MomentContext>
       <TimeBar chain={data} selected={selected} playback={playback} edit={edit} />

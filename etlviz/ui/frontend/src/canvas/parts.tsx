@@ -1,6 +1,6 @@
 /** How a pool and a pipeline's label look. */
 import { Handle, Position, type Node, type NodeProps } from "@xyflow/react";
-import { createContext, Fragment, memo, useContext } from "react";
+import { createContext, memo, useContext } from "react";
 import { isDown, level, MomentContext, shares, threads, type Moment } from "./figures";
 import type { Part, Phase, Pipeline, Pool } from "./types";
 
@@ -11,23 +11,22 @@ export const MarksContext = createContext<{ selected?: string; over?: string; re
 
 export const classes = (flags: Record<string, unknown>) => Object.keys(flags).filter((name) => flags[name]).join(" ");
 
-const lines = (...texts: (string | undefined | false)[]) => texts.filter(Boolean).join("\n");
+const tooltip = (...texts: (string | undefined | false)[]) => texts.filter(Boolean).join("\n");
 const notes = ({ problems, assumed }: Part) =>
-  lines(...problems, assumed.length > 0 && `Assumed, not measured: ${assumed.join(", ")}`);
+  tooltip(...problems, assumed.length > 0 && `Assumed, not measured: ${assumed.join(", ")}`);
 
-/** May wrap after the separators of a table's name, which a browser would not do by itself. */
-function Name({ text }: { text: string }) {
-  const pieces = text.split(/(?<=[_./…])/);
-  const tight = text.length > 20 || text.split(/[\s_./-]/).some((word) => word.length > 10);
+// The largest size of a name, and the width that it has, in pixels.
+const LETTERING = { pool: [17, 94], pipeline: [15, 118] };
+const letterWidth = (letter: string) => (letter > "\u2e80" ? 1 : /[A-Zmw…]/.test(letter) ? 0.68 : 0.5); // in ems
+
+/** Lettered as large as will fit. */
+function Name({ part }: { part: Part }) {
+  const [largest, room] = LETTERING[part.kind];
+  const ems = Math.max(...part.lines.map((line) => [...line].reduce((sum, letter) => sum + letterWidth(letter), 0)));
   return (
-    <span className={classes({ name: true, tight })}>
-      {pieces.map((piece, index) => (
-        <Fragment key={index}>
-          {piece}
-          <wbr />
-        </Fragment>
-      ))}
-    </span>
+    <div className="name" style={{ fontSize: Math.min(Math.max(room / ems, 11), largest) }}>
+      {part.lines.map((line, index) => <div key={index}>{line}</div>)}
+    </div>
   );
 }
 
@@ -36,11 +35,7 @@ function Tags({ part, children }: { part: Part; children?: React.ReactNode }) {
     <div className="tags">
       {children}
       {part.problems.length > 0 && <b className="tag problem">incomplete</b>}
-      {part.tags.map((tag) => (
-        <span key={tag} className="tag">
-          {tag}
-        </span>
-      ))}
+      {part.tags.length > 0 && <span className="tag">{part.tags.join(" · ")}</span>}
       {part.assumed.length > 0 && <i className="tag assumed">assumed</i>}
     </div>
   );
@@ -60,9 +55,9 @@ export const PoolNode = memo(({ id, data: { part: pool } }: NodeProps<PartNode<P
     loose: isLoose,
   };
   return (
-    <div className={classes(flags)} title={lines(pool.name, now?.detail, notes(pool))}>
+    <div className={classes(flags)} title={tooltip(pool.name, now?.detail, notes(pool))}>
       <div className="tank">{now && <div className="level" style={{ height: `${now.height * 100}%` }} />}</div>
-      <Name text={pool.label} />
+      <Name part={pool} />
       <span className="caption">{isLoose ? "not connected" : now?.caption}</span>
       <Tags part={pool}>{pool.figures?.stalled && <b className="tag alarm">stalled</b>}</Tags>
       <Handle type="source" position={Position.Right} className="outlet" title="Drag to another pool to make a pipeline" />
@@ -103,9 +98,9 @@ export const PipelineNode = memo(({ id, data: { part: line } }: NodeProps<PartNo
   return (
     <div
       className={classes(flags)}
-      title={lines(line.name, ...line.phases.map((phase) => describe(phase, moment)), notes(line))}
+      title={tooltip(line.name, ...line.phases.map((phase) => describe(phase, moment)), notes(line))}
     >
-      <Name text={line.label} />
+      <Name part={line} />
       {line.phases.map((phase) => (
         <PhaseCell key={phase.kind} phase={phase} moment={moment} />
       ))}

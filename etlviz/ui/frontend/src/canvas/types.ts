@@ -11,8 +11,8 @@ export interface PartName {
 }
 
 interface Drawn extends PartName {
-  /** The name, shortened if it is long. */
-  label: string;
+  /** The name in one or two lines, shortened if it is long. */
+  lines: string[];
   centre: Point;
   tags: string[];
   assumed: string[];
@@ -74,6 +74,8 @@ export interface Data extends Chain {
   selected: PartName | null;
   /** Whether the figures are for this very scenario, and not for the one before an edit. */
   current: boolean;
+  /** What the planned outages cost, in a sentence. */
+  catchUp: string | null;
   /** The id of the last edit that the server has dealt with. */
   done: number;
 }

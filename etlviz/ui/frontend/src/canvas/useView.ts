@@ -14,10 +14,9 @@ export function useView(chain: Chain, focus: Part | undefined) {
   const stage = useRef<HTMLDivElement>(null);
   const [[width, height], setSize] = useState([0, 0]);
   const [left, top, wide, high] = chain.bounds;
-  // A drawing that has only just begun needs room around it.
-  const fitting = Math.min(width / wide, height / high, chain.pipelines.length < 2 ? 1 : LARGEST_ZOOM);
+  // A drawing that is being arranged needs room around it.
+  const fitting = Math.min(width / wide, height / high, chain.automatic && chain.pipelines.length ? LARGEST_ZOOM : 1);
   const isLarge = fitting < LEGIBLE_ZOOM;
-  const steered = useRef(false);
 
   function centre([x, y]: Point, zoom: number) {
     flow.setViewport({ x: width / 2 - x * zoom, y: height / 2 - y * zoom, zoom });
@@ -31,11 +30,10 @@ export function useView(chain: Chain, focus: Part | undefined) {
   function zoomTo([x, y]: Point) {
     const within = (at: number, start: number, length: number, seen: number) =>
       seen >= length ? start + length / 2 : Math.min(Math.max(at, start + seen / 2), start + length - seen / 2);
-    centre([within(x, left, wide, width / READING_ZOOM), within(y, top, high, height / READING_ZOOM)], READING_ZOOM);
+    centre([within(x, left - 24, wide + 48, width / READING_ZOOM), within(y, top, high, height / READING_ZOOM)], READING_ZOOM);
   }
 
   function home() {
-    steered.current = false;
     if (isLarge) zoomTo(focus?.centre ?? chain.pools[0].centre);
     else fit();
   }
@@ -58,12 +56,13 @@ export function useView(chain: Chain, focus: Part | undefined) {
     if (!ready) return;
     const old = before.current;
     before.current = { chain, width, height };
-    const places = new Map(old.chain.pools.map((pool) => [pool.name, String(pool.centre)]));
-    const changed = chain.pools.filter((pool) => places.get(pool.name) !== String(pool.centre));
+    const places = new Set([...old.chain.pools, ...old.chain.pipelines].map(({ centre }) => String(centre)));
+    const changed = [...chain.pools, ...(isLarge ? [] : chain.pipelines)].filter(({ centre }) => !places.has(String(centre)));
     const reshaped = String(chain.bounds) !== String(old.chain.bounds);
     const replaced = chain.opened !== old.chain.opened || (chain.automatic && chain.pools.length > 0 && reshaped);
     if (width !== old.width || height !== old.height || replaced) home();
-    else if (!changed.every(isInSight) || (reshaped && !isLarge && !steered.current && !chain.pipelines.every(isInSight))) home();
+    else if (isLarge && changed.length && !changed.some(isInSight)) zoomTo(changed[0].centre);
+    else if (!isLarge && !changed.every(isInSight)) fit();
   }, [chain, width, height, ready]);
 
   // A part that is chosen elsewhere on the page, or becomes the bottleneck, is brought into sight.
@@ -77,11 +76,12 @@ export function useView(chain: Chain, focus: Part | undefined) {
     fit,
     zoomIn: () => flow.zoomIn({ duration: 120 }),
     zoomOut: () => flow.zoomOut({ duration: 120 }),
-    onSteer: () => void (steered.current = true),
+    centre,
+    zoomTo,
     /** The point of the drawing at these shares of the stage's width and height. */
-    pointAt(across: number, down: number) {
+    pointAt(across: number, down: number): Point {
       const { x, y, zoom } = flow.getViewport();
-      return { x: (width * across - x) / zoom, y: (height * down - y) / zoom };
+      return [(width * across - x) / zoom, (height * down - y) / zoom];
     },
   };
 }
