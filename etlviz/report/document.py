@@ -14,13 +14,14 @@ from etlviz.analysis.answer import Answer
 from etlviz.analysis.comparison import compare
 from etlviz.charts.style import to_json
 from etlviz.engine import Engine, pacing
-from etlviz.report import assumptions, findings
+from etlviz.report import assumptions, findings, plan
 from etlviz.report.blocks import Section, Text
 from etlviz.scenario import InputError, Scenario, links
 
 # These follow the figures, the chain and the what-ifs. Each gives None if the scenario has no use for it.
 SECTIONS: list[Callable[[Scenario, Answer], Section | None]] = [
     findings.charts,
+    plan.section,
     assumptions.section,
 ]
 

@@ -33,6 +33,12 @@ class Check:
     def met(self) -> bool:
         return not self.missed
 
+    @property
+    def is_too_close(self) -> bool:
+        """Whether it fails only because an interval lies on both sides of the goal."""
+        undecided = {goal.key for goal in self.goals if goal.met is None}
+        return bool(self.missed) and undecided.issuperset(self.missed)
+
 
 def _margins(result: Result, pace: Pace, aim: Aim) -> Levels:
     worst: Levels = {"throughput": result.throughput.low, "latency_p95": 1 / max(result.latency.p95.high, 1e-9)}
@@ -76,7 +82,7 @@ def judge(scenario: Scenario, threads: Threads, aim: Aim, engine: Engine, fresh:
 
 
 def check(scenario: Scenario, threads: Threads, aim: Aim, engine: Engine, attempt: int) -> Check:
-    """The fresh run's figures if it came to that, with the narrower margins of the two. Each attempt has its own seed."""
+    """The fresh run's figures if it came to that, with the narrower margins of the two. Each attempt is fresh."""
     own = judge(scenario, threads, aim, engine)
     if own.missed or (own.result.engine == "flow" and not is_random(scenario)):
         return own

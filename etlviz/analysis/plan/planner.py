@@ -1,13 +1,14 @@
 """From a scenario and its goal to a checked plan."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Any
+from contextlib import suppress
+from dataclasses import replace
 
 from etlviz.analysis.plan import caps, workload
 from etlviz.analysis.plan.aim import KEEPS_UP, Aim, Key, Levels, aim_of
 from etlviz.analysis.plan.caps import Cap
 from etlviz.analysis.plan.check import Check, check, judge
+from etlviz.analysis.plan.findings import Plan
 from etlviz.analysis.plan.ladder import Ladder
 from etlviz.analysis.plan.search import Search
 from etlviz.analysis.plan.spreadsheet import spreadsheet_rule
@@ -19,70 +20,9 @@ from etlviz.scenario import InputError, Scenario, require_runnable
 AS_GOOD = 0.995  # of the best possible
 _MOST_CHECKS = 8
 _MOST_CHECKS_ONCE_MET = 4
+_LEAPS = (1.1, 1.3, 2, 4)
 _SEARCHING = 0.9  # of the progress bar
 _SCALED: tuple[Key, ...] = ("throughput", "finish_by", "latency_p95")  # trials and checks see these in proportion
-
-
-@dataclass(frozen=True, eq=False)
-class Plan:
-    scenario: Scenario  # as it was given
-    aim: Aim
-    check: Check  # of the plan or, if the goal cannot be met, of the best there is
-    cap: Cap | None  # why the goal cannot be met
-    spreadsheet: Check | None  # None if the rule's threads are too slow to simulate
-
-    @property
-    def feasible(self) -> bool:
-        return self.cap is None
-
-    @property
-    def threads(self) -> dict[str, int]:
-        return workload.named(self.scenario, self.check.threads)
-
-    @property
-    def total_threads(self) -> int:
-        return self.check.result.scenario.total_threads
-
-    @property
-    def extrapolated(self) -> list[str]:
-        """The phases whose planned threads lie outside the range that was measured."""
-        return [
-            name
-            for name, phase in self.check.result.scenario.phases.items()
-            if phase.measured and not phase.measured[0] <= phase.working(phase.most_threads) <= phase.measured[1]
-        ]
-
-    def cost(self, of: Check) -> float | None:
-        """The price of a batch's whole run, or of an hour of any other chain."""
-        price, finish = self.scenario.goal.price, of.pace.finish_time
-        if price is None or (self.aim.kind == "batch" and finish is None):
-            return None
-        return price * of.result.scenario.total_threads * (finish / 3600 if finish and self.aim.kind == "batch" else 1)
-
-    def to_json(self) -> dict[str, Any]:
-        def figures(of: Check) -> dict[str, Any]:
-            result = of.result
-            return {
-                "total_threads": result.scenario.total_threads,
-                "threads": workload.named(self.scenario, of.threads),
-                "state": of.pace.state,
-                "headroom": of.pace.headroom,
-                "throughput": result.throughput.to_json(),
-                "finish_time": result.finish_time and result.finish_time.to_json(),
-                "cleared_time": of.pace.backlog and of.pace.backlog.cleared_time,
-                "latency_p95": result.latency.p95.to_json(),
-                "cost": self.cost(of),
-            }
-
-        rule, result = self.spreadsheet, self.check.result
-        return {
-            "feasible": self.feasible,
-            **figures(self.check),
-            "cap": self.cap and {"cause": self.cap.cause, "name": self.cap.name, "text": self.cap.text},
-            "extrapolated": self.extrapolated,
-            "checked": {"engine": result.engine, "seed": result.scenario.seed, "replications": result.replications},
-            "spreadsheet": rule and {"meets_goal": rule.met and not self.aim.beyond_arrivals, **figures(rule)},
-        }
 
 
 def engine_for(scenario: Scenario, threads: Threads, engine: Engine) -> EngineName:
@@ -109,26 +49,40 @@ class _Planner:
     def fewest(self) -> Check:
         """The cheapest plan that passes its check, or else the best that any threads can do."""
         needs, pace = dict(self.aim.needs), self.ladder.reachable(KEEPS_UP)
-        trials, passed, nearest = self.trials(list(needs), pace), None, None
+        first = Search(self.trials(list(needs), pace), needs)
+        trials, passed = first.trials, None
         for attempt in range(_MOST_CHECKS):
             search = Search(trials, needs)
             threads = min(trials.passing(needs), key=search.cost, default=None)
-            if threads is None:
-                threads = search.improve(search.climb(self.ladder, pace), math.inf)
-            if search.score(threads) < 1:
-                nearest = threads
-            elif attempt:  # the first check only shows how far the short trials are off
+            threads = threads or search.improve(search.climb(self.ladder, pace), math.inf)
+            is_promising = search.score(threads) >= 1
+            if is_promising and attempt:  # the first check shows how far off the short trials are
                 threads = search.fewest(threads)
             if passed and search.cost(threads) >= search.cost(passed.threads):
                 break
             found = self.check(threads)
             passed = found if found.met else passed
-            if (found.met and attempt) or (passed and attempt + 1 >= _MOST_CHECKS_ONCE_MET):
-                break
-            if threads == nearest and not found.met:
+            is_settled = (found.met and attempt > 0) or (passed and attempt + 1 >= _MOST_CHECKS_ONCE_MET)
+            if is_settled or not (is_promising or found.met):
                 break
             needs = _corrected(needs, trials.levels([threads])[0], found, attempt)
-        return passed or self._cheapest_like(nearest or threads, Search(trials, dict(self.aim.needs)))
+        if not passed and first.score(threads) >= 1:
+            passed = self._by_checks_alone(threads)
+        return passed or self._cheapest_like(threads, first)
+
+    def _by_checks_alone(self, failed: Threads) -> Check | None:
+        """Where the trials keep promising what the checks deny, climb without them."""
+        pace = self.ladder.affordable(self.ladder.cost(failed))
+        return next((found for times in _LEAPS if (found := self.check(self.ladder.rung(times * pace))).met), None)
+
+    def or_cheaper(self, found: Check, others: list[Threads]) -> Check:
+        """Chance must not make the plan dearer than threads that the user can see to be enough."""
+        for threads in sorted(others, key=self.ladder.cost):
+            is_cheaper = not found.met or self.ladder.cost(threads) < self.ladder.cost(found.threads)
+            with suppress(InputError):
+                if is_cheaper and (other := self.check(threads)).met:
+                    return other
+        return found
 
     def _cheapest_like(self, best: Threads, search: Search) -> Check:
         """The fewest threads that do next to as well as the best, and meet what it meets."""
@@ -170,27 +124,24 @@ def _corrected(needs: Levels, tried: Levels, found: Check, attempt: int) -> Leve
     return corrected
 
 
-def _for_a_budget(scenario: Scenario, aim: Aim, engine: Engine) -> Check:
+def _for_a_budget(planner: _Planner, budget: int) -> Check:
     """A stream is given as much headroom as the budget buys or, if it cannot keep up, as much throughput."""
-    assert aim.budget
-    planner = _Planner(scenario, aim, engine)
-    if aim.kind == "stream" and aim.offered and planner.ladder.affordable(aim.budget) < 1:
+    scenario, aim = planner.scenario, planner.aim
+    if aim.kind == "stream" and aim.offered and planner.ladder.affordable(budget) < 1:
         partly = replace(aim, supply=workload.mean_supply(scenario), wanted=aim.offered)
-        planner = _Planner(scenario, partly, engine)
-    return planner.best_within(aim.budget)
+        planner = _Planner(scenario, partly, planner.engine)
+    return planner.best_within(budget)
 
 
-def _search(scenario: Scenario, aim: Aim, engine: Engine) -> tuple[Check, Cap | None]:
-    least = sum(workload.prices(scenario))
-    if aim.budget and aim.budget < least:
-        ones = (1,) * len(scenario.phases)
+def _search(planner: _Planner, by_rule: Threads) -> tuple[Check, Cap | None]:
+    scenario, aim = planner.scenario, planner.aim
+    if aim.budget and aim.budget < (least := sum(workload.prices(scenario))):
         reason = f"one thread a phase is already {least:,}, and the budget is {aim.budget:,}"
-        return judge(scenario, ones, aim, engine), Cap("budget", None, reason)
-    if not aim.needs:
-        found = _for_a_budget(scenario, aim, engine)
+        return planner.check((1,) * len(scenario.phases)), Cap("budget", None, reason)
+    if aim.budget and not aim.needs:
+        found = _for_a_budget(planner, aim.budget)
         return found, caps.cap_of(found, aim) if found.pace.state == "stalls" else None
-    planner = _Planner(scenario, aim, engine)
-    found = unlimited = planner.fewest()
+    found = unlimited = planner.or_cheaper(planner.fewest(), [by_rule, workload.present(scenario)])
     if aim.budget and (needed := found.result.scenario.total_threads) > aim.budget:
         found = planner.best_within(aim.budget)
         if unlimited.met and not found.met and not aim.beyond_arrivals:
@@ -201,15 +152,14 @@ def _search(scenario: Scenario, aim: Aim, engine: Engine) -> tuple[Check, Cap | 
 
 def plan(scenario: Scenario, engine: Engine = "auto") -> Plan:
     """Every phase gets one count of at least 1, in place of any schedule."""
-    require_runnable(scenario)
-    working = workload.staffed(scenario, tuple(max(count, 1) for count in workload.present(scenario)))
+    working = workload.working(require_runnable(scenario))
     aim = aim_of(working, choose(working) if engine == "auto" else engine)
+    planner, by_rule = _Planner(working, aim, engine), spreadsheet_rule(working, aim)
     with pacing.part(0, _SEARCHING):
-        found, cap = _search(working, aim, engine)
+        found, cap = _search(planner, by_rule)
     with pacing.part(_SEARCHING, 1):
-        threads = spreadsheet_rule(working, aim)
         try:
-            rule = found if threads == found.threads else judge(working, threads, aim, engine)
+            rule = planner.checks.get(by_rule) or judge(working, by_rule, aim, engine)
         except InputError:
             rule = None
     return Plan(scenario, aim, found, cap, rule)

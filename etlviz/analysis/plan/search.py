@@ -156,7 +156,7 @@ class Search:
             threads = self.trim(threads)
             options = self._removals(threads, dict.fromkeys(range(len(threads)), 1)).values()
             nearest, score = max(options, key=lambda option: option[1], default=(threads, 0.0))
-            if score < _HOPELESS and "latency_p95" not in self.needs or nearest == threads:
+            if (score < _HOPELESS and "latency_p95" not in self.needs) or nearest == threads:
                 return threads
             floors = tuple(map(min, self._floors, nearest))
             cheaper = self.improve(nearest, self.cost(threads) - 1, floors=floors)

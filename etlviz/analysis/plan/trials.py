@@ -134,7 +134,7 @@ class Trials:
         return min((known[key] / need for key, need in needs.items() if key in known), default=1.0)
 
     def scores(self, plans: Sequence[Threads], needs: Levels) -> list[float]:
-        """Each plan's worst level as a share of what is needed. One that has already failed is spared the stress run."""
+        """Each plan's worst level as a share of what is needed. One that fails is spared the stress run."""
         self._try_plain(plans)
         self._try_stressed([threads for threads in plans if self._score(threads, needs) >= 1])
         return [self._score(threads, needs) for threads in plans]

@@ -43,6 +43,11 @@ def staffed(scenario: Scenario, threads: Threads) -> Scenario:
     return with_threads(scenario, named(scenario, threads))
 
 
+def working(scenario: Scenario) -> Scenario:
+    """The chain with one steady count on every phase: its highest, and at least 1."""
+    return staffed(scenario, tuple(max(count, 1) for count in present(scenario)))
+
+
 def batch_sizes(scenario: Scenario) -> dict[str, float]:
     """All the records that each source of a batch ever has."""
     pools = scenario.pools

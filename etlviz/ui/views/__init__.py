@@ -18,6 +18,11 @@ VIEWS: list[View] = [
     # In the order that a workshop asks them.
     View("importing", "Import", "How would my own pipeline do?", needs_chain=False),
     View("calibrate", "Calibrate", "What do my measurements say?", needs_chain=False),
+    View("plan", "Plan", "What is the cheapest fix?"),
+    View("failures", "Failures", "What if it breaks?"),
+    View("tracers", "Tracers", "Where does a record's time go, and would we notice a stop?"),
+    View("races", "Races", "Can a join see half-copied data?"),
+    View("workload", "Workload", "What if several copies run?"),
     View("compare", "Compare", "Which what-if is better?"),
     View("report", "Report", "What do we take away?"),
 ]

@@ -1,0 +1,80 @@
+"""A plan: threads for every phase, and the evidence for them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from etlviz.analysis.plan import workload
+from etlviz.analysis.plan.aim import Aim
+from etlviz.analysis.plan.caps import Cap
+from etlviz.analysis.plan.check import Check
+from etlviz.scenario import Scenario
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    scenario: Scenario  # as it was given
+    aim: Aim
+    check: Check  # of the plan or, if the goal cannot be met, of the best there is
+    cap: Cap | None  # why the goal cannot be met
+    spreadsheet: Check | None  # None if the rule's threads are too slow to simulate
+
+    @property
+    def feasible(self) -> bool:
+        return self.cap is None
+
+    @property
+    def is_too_close(self) -> bool:
+        return self.check.is_too_close and not self.aim.beyond_arrivals
+
+    @property
+    def rule_meets_goal(self) -> bool:
+        return bool(self.spreadsheet and self.spreadsheet.met and self.feasible)
+
+    @property
+    def threads(self) -> dict[str, int]:
+        return workload.named(self.scenario, self.check.threads)
+
+    @property
+    def total_threads(self) -> int:
+        return self.check.result.scenario.total_threads
+
+    @property
+    def extrapolated(self) -> list[str]:
+        """The phases whose planned threads lie outside the range that was measured."""
+        return [
+            name
+            for name, phase in self.check.result.scenario.phases.items()
+            if phase.measured and not phase.measured[0] <= phase.working(phase.most_threads) <= phase.measured[1]
+        ]
+
+    def cost(self, of: Check) -> float | None:
+        """The price of a batch's whole run, or of an hour of any other chain."""
+        price, finish = self.scenario.goal.price, of.pace.finish_time
+        if price is None or (self.aim.kind == "batch" and finish is None):
+            return None
+        return price * of.result.scenario.total_threads * (finish / 3600 if finish and self.aim.kind == "batch" else 1)
+
+    def to_json(self) -> dict[str, Any]:
+        def figures(of: Check) -> dict[str, Any]:
+            result = of.result
+            return {
+                "total_threads": result.scenario.total_threads,
+                "threads": workload.named(self.scenario, of.threads),
+                "state": of.pace.state,
+                "headroom": of.pace.headroom,
+                "throughput": result.throughput.to_json(),
+                "finish_time": result.finish_time and result.finish_time.to_json(),
+                "cleared_time": of.pace.backlog and of.pace.backlog.cleared_time,
+                "latency_p95": result.latency.p95.to_json(),
+                "cost": self.cost(of),
+            }
+
+        rule, result = self.spreadsheet, self.check.result
+        return {
+            "feasible": self.feasible,
+            **figures(self.check),
+            "cap": self.cap and {"cause": self.cap.cause, "name": self.cap.name, "text": self.cap.text},
+            "extrapolated": self.extrapolated,
+            "checked": {"engine": result.engine, "seed": result.scenario.seed, "replications": result.replications},
+            "spreadsheet": rule and {"meets_goal": self.rule_meets_goal, **figures(rule)},
+        }

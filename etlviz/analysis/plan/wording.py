@@ -1,0 +1,112 @@
+"""A plan in words and rows, for the page, the terminal and the report. All of it is plain text."""
+
+from collections.abc import Iterator
+
+from etlviz.analysis.plan.check import Check
+from etlviz.analysis.plan.findings import Plan
+from etlviz.analysis.wording import counted, doing, listed
+from etlviz.scenario import Phase
+from etlviz.scenario.units import format_number, format_rate, format_time
+
+
+def outcome(plan: Plan, check: Check) -> str:
+    """What the chain does with these threads, to follow "it"."""
+    goal, pace, result = plan.scenario.goal, check.pace, check.result
+    parts = [doing(pace)]
+    if goal.throughput or (pace.state == "falls_behind" and not plan.aim.needs):
+        rate = f"passes {format_rate(pace.throughput)}"
+        parts = parts if parts == [rate] else [rate, *parts]
+    if pace.state not in ("falls_behind", "stalls"):
+        if goal.latency_p95 and result.latency.p95.known:
+            parts.append(f"loads 95% of records within {format_time(result.latency.p95.mean)}")
+        if goal.freshness and result.latency.p99.known:
+            parts.append(f"loads 99% of records within {format_time(result.latency.p99.mean)}")
+    return listed(parts)
+
+
+def has_goal(plan: Plan) -> bool:
+    goal = plan.scenario.goal
+    return any((goal.throughput, goal.finish_by, goal.latency_p95, goal.freshness))
+
+
+def headline(plan: Plan) -> str:
+    threads, does = counted(plan.total_threads, "thread"), outcome(plan, plan.check)
+    aim = "meet the goal" if has_goal(plan) else "keep up"
+    if plan.cap and plan.cap.cause == "budget":
+        return f"The budget is too small: {plan.cap.text}. The best that it buys: with {threads}, it {does}."
+    if plan.cap:
+        opening = f"No number of threads can {'be shown to ' if plan.is_too_close else ''}{aim}"
+        return f"{opening}: {plan.cap.text}. At best, with {threads}, it {does}."
+    if plan.aim.needs:
+        return f"It takes {threads} to {aim}. With them, it {does}."
+    whose = "The budget of" if plan.scenario.goal.thread_budget else "Today's"
+    best = f"{whose} {counted(plan.aim.budget or 0, 'thread')}, placed best"
+    if plan.total_threads < (plan.aim.budget or 0):
+        return f"{best}: it {does}. That takes only {plan.total_threads:,}, and the rest would add next to nothing."
+    return f"{best}: it {does}."
+
+
+def spreadsheet(plan: Plan) -> str:
+    opening = "The spreadsheet rule, which sizes each phase from its own curve alone,"
+    if (rule := plan.spreadsheet) is None:
+        return f"{opening} gives a chain that is too much work to simulate."
+    if rule.threads == plan.check.threads:
+        return f"{opening} gives the same threads."
+    threads = counted(rule.result.scenario.total_threads, "thread")
+    if not plan.aim.needs:
+        return f"{opening} gives {threads}: it {outcome(plan, rule)}."
+    verdict = "also does" if plan.rule_meets_goal else "is too close to call" if rule.is_too_close else "is not enough"
+    return f"{opening} gives {threads}, which {verdict}: it {outcome(plan, rule)}."
+
+
+def _how_checked(plan: Plan) -> str:
+    result = plan.check.result
+    if plan.check.fresh:
+        return f"Checked in the scenario's own runs, and in {result.replications} more on fresh random numbers."
+    if result.engine == "flow":
+        return "Checked on the flow engine, whose stated error counts against the plan."
+    return f"Simulated {counted(result.replications, 'time')}."
+
+
+def notes(plan: Plan) -> Iterator[str]:
+    phases = plan.scenario.phases
+    if plan.extrapolated:
+        beyond = [f"{name} (measured from {_measured(phases[name])})" for name in plan.extrapolated]
+        yield f"This plan is an extrapolation at {listed(beyond)}. Measure at those counts before relying on it."
+    if plan.aim.beyond_arrivals and plan.aim.offered:
+        yield "A stream passes only what arrives. To plan for growth, raise the arrival rate as well."
+    if plan.feasible and plan.aim.needs and plan.check.pace.state == "falls_behind":
+        offered = format_rate(plan.aim.offered or 0)
+        yield f"The goal is less than the {offered} that the arrivals would bring, so a backlog keeps growing."
+    if scheduled := [name for name, phase in phases.items() if len(phase.thread_steps) > 1]:
+        yield f"One steady count replaces the schedule of {listed(scheduled)}."
+    if any(line.replicas > 1 for line in plan.scenario.pipelines.values()):
+        yield "Totals count each thread once for every replica."
+    yield _how_checked(plan)
+
+
+def _measured(phase: Phase) -> str:
+    return " to ".join(map(format_number, phase.measured or ()))
+
+
+def cost(plan: Plan, amount: float | None) -> str | None:
+    return None if amount is None else f"{format_number(amount)} {'a run' if plan.aim.kind == 'batch' else 'an hour'}"
+
+
+def table(plan: Plan) -> list[list[str]]:
+    """A head, a row for each phase, and totals."""
+    rule, marked = plan.spreadsheet, set(plan.extrapolated)
+    rows = [["Phase", "Now", "Plan" if plan.feasible else "Best possible", "Change", "Spreadsheet rule"]]
+
+    def row(name: str, now: int, planned: int, by_rule: int | None) -> list[str]:
+        change = f"{planned - now:+,}".replace("-", "−") if planned != now else ""
+        mark = " (extrapolated)" if name in marked else ""
+        return [name, f"{now:,}", f"{planned:,}{mark}", change, "" if by_rule is None else f"{by_rule:,}"]
+
+    for place, (name, phase) in enumerate(plan.scenario.phases.items()):
+        rows.append(row(name, phase.most_threads, plan.check.threads[place], rule.threads[place] if rule else None))
+    by_rule = rule.result.scenario.total_threads if rule else None
+    rows.append(row("Total", plan.scenario.total_threads, plan.total_threads, by_rule))
+    if planned := cost(plan, plan.cost(plan.check)):
+        rows.append(["Cost", "", planned, "", (rule and cost(plan, plan.cost(rule))) or ""])
+    return rows

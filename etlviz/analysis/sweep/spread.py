@@ -1,0 +1,78 @@
+"""Running a grid on this machine's cores, or on a Dask cluster."""
+
+import multiprocessing
+import signal
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from itertools import islice
+
+from etlviz.analysis.sweep.grid import Grid, Job, Row
+from etlviz.engine import pacing, prepare
+from etlviz.scenario import InputError
+from etlviz.scenario.errors import quoted
+
+_AHEAD = 2_000  # jobs handed out before the earliest has to be back
+_CONNECT_SECONDS = 10
+
+
+class _OneCore(pacing.Pacer):
+    cores = 1
+
+
+def _work(job: Job) -> list[Row]:
+    with pacing.paced(_OneCore()):
+        return job.rows()
+
+
+def sweep(grid: Grid, executor: Executor) -> Iterator[list[Row]]:
+    """Rows in the grid's order, a few at a time."""
+    jobs, waiting = grid.jobs(), deque[Future[list[Row]]]()
+    while True:
+        waiting.extend(executor.submit(_work, job) for job in islice(jobs, _AHEAD - len(waiting)))
+        if not waiting:
+            return
+        yield waiting.popleft().result()
+
+
+@contextmanager
+def local_cores(cores: int = pacing.CORES) -> Iterator[Executor]:
+    prepare()  # compiled once here, and not in every process
+    ignoring_ctrl_c = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    others = set(multiprocessing.active_children())
+    executor = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), **ignoring_ctrl_c)  # type: ignore[call-overload]
+    try:
+        yield executor
+    except BaseException as error:
+        for process in set(multiprocessing.active_children()) - others:  # a point under way can take hours
+            process.kill()
+        if isinstance(error, BrokenExecutor):
+            raise InputError(
+                "a process of the sweep was killed, perhaps for want of memory. Try fewer --cores"
+            ) from None
+        raise
+    finally:
+        executor.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def dask_cluster(address: str, on_no_workers: Callable[[], None] = lambda: None) -> Iterator[Executor]:
+    """The scheduler gives a lost worker's points to the others."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise InputError("--scheduler needs Dask: pip install 'etlviz[dask]'") from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(f"--scheduler: no Dask scheduler answers at {quoted(address)}") from None
+    with client:
+        if not client.nthreads():
+            on_no_workers()
+        try:
+            yield client.get_executor(pure=False)
+        except (CancelledError, ConnectionError):
+            raise InputError(f"--scheduler: the connection to {quoted(address)} was lost") from None
+        except KilledWorker:
+            raise InputError("one point of the sweep keeps killing its workers, perhaps for want of memory") from None

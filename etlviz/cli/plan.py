@@ -1,0 +1,44 @@
+"""`etlviz plan`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from etlviz.cli.arguments import AsJson, EngineChoice, EngineOption, Source
+from etlviz.cli.terminal import print_rows
+
+
+def plan(
+    source: Source,
+    as_json: AsJson = False,
+    throughput: Annotated[str | None, typer.Option(metavar="RATE", help="Records/s that must be loaded.")] = None,
+    finish_by: Annotated[str | None, typer.Option(metavar="TIME", help="A deadline, such as 6h.")] = None,
+    latency_p95: Annotated[str | None, typer.Option(metavar="TIME", help="For 95% of records.")] = None,
+    thread_budget: Annotated[str | None, typer.Option(metavar="COUNT", help="The most threads in all.")] = None,
+    price: Annotated[str | None, typer.Option(metavar="NUMBER", help="The price of a thread-hour.")] = None,
+    engine: EngineOption = EngineChoice.AUTO,
+) -> None:
+    """Find the fewest threads that meet the scenario's goal. Each option replaces that key of the goal."""
+    from etlviz.analysis import plan as planner
+    from etlviz.analysis.plan import wording
+    from etlviz.cli.progress import progress_bar
+    from etlviz.scenario import change, load
+
+    options = {
+        "throughput": throughput,
+        "finish_by": finish_by,
+        "latency_p95": latency_p95,
+        "thread_budget": thread_budget,
+        "price": price,
+    }
+    scenario = change(load(source), {("goal", key): value for key, value in options.items() if value is not None})
+    with progress_bar("Planning"):
+        found = planner.plan(scenario, engine.value)
+    if as_json:
+        print(json.dumps({"summary": wording.headline(found), **found.to_json()}, allow_nan=False))
+        return
+    head, *rows = wording.table(found)
+    print(wording.headline(found))
+    print_rows([dict(zip(head, row, strict=True)) for row in rows])
+    print(wording.spreadsheet(found), *wording.notes(found), sep="\n")

@@ -1,0 +1,76 @@
+"""State a goal, see the fewest threads that meet it, and apply them."""
+
+import pandas as pd
+import streamlit as st
+
+from etlviz.analysis.plan import Plan, plan, wording
+from etlviz.analysis.whatif import scaled_arrivals, with_threads
+from etlviz.ui import forms, jobs, live, state, text
+from etlviz.ui.views.plan import charts, heat
+
+_TABS = ("What do threads buy?", "Where does one more help?", "Two settings at once")
+_STYLE = """<style>
+.st-key-plan-table .etl-table { max-height: 330px; overflow: auto; }
+.st-key-plan-table td { padding-block: 3px; }
+.st-key-plan-table td:nth-child(3) { font-weight: 700; }
+.st-key-plan-headline .etl-text { font-size: 18px; font-weight: 600; }
+</style>"""
+
+
+def show() -> None:
+    st.html(_STYLE)
+    scenario = live.current().essence
+    forms.show(("goal",), key="plan-goal")
+    found: Plan | None = jobs.result("Searching for the fewest threads", plan, scenario, keep_last=True)
+    with st.container():
+        if found:
+            _show_plan(found, is_current=found.scenario == scenario)
+    first, second, third = st.tabs(_TABS, key="plan-tab", on_change="rerun")
+    if first.open and found:
+        with first:
+            charts.show_frontier(found)
+    if second.open:
+        with second:
+            charts.show_margins(scenario)
+    if third.open:
+        with third:
+            heat.show(scenario)
+
+
+def _apply(found: Plan) -> None:
+    page = state.current()
+    if live.essence(page.scenario) == found.scenario:  # a slider can move between the drawing and the click
+        page.replace(with_threads(page.scenario, found.threads))
+
+
+def _raise_arrivals(found: Plan) -> None:
+    page, goal = state.current(), found.scenario.goal.throughput
+    if goal and found.aim.offered and live.essence(page.scenario) == found.scenario:
+        pools = scaled_arrivals(page.scenario, goal / found.aim.offered).pools
+        page.edit({("pools", name, "rate"): pool.rate for name, pool in pools.items() if pool.rate})
+
+
+def _show_plan(found: Plan, is_current: bool) -> None:
+    is_applied = all(phase.threads == found.threads[name] for name, phase in found.scenario.phases.items())
+    with st.container(key="plan-headline"):
+        text.say(wording.headline(found), "note" if not is_current else "good" if found.feasible else "warning")
+    left, right = st.columns([3, 2])
+    with left, st.container(key="plan-table"):
+        head, *rows = wording.table(found)
+        text.table(pd.DataFrame(rows, columns=head))
+    with right:
+        with st.container(horizontal=True):
+            st.button(
+                "Applied" if is_applied else "Apply this plan" if found.feasible else "Apply the best possible",
+                key="plan-apply",
+                type="primary",
+                icon=":material/check:",
+                disabled=is_applied or not is_current,
+                on_click=_apply,
+                args=(found,),
+            )
+            if found.aim.beyond_arrivals and found.aim.offered:
+                label = "Raise the arrivals to the goal"
+                st.button(label, key="plan-grow", disabled=not is_current, on_click=_raise_arrivals, args=(found,))
+        text.say(wording.spreadsheet(found))
+        text.say(" ".join(wording.notes(found)), "warning" if found.extrapolated else "note")
