@@ -52,7 +52,8 @@ def _written(value: Any) -> str:
     if value is None or value == []:
         return "none"
     if isinstance(value, dict):
-        return ", ".join(f"{key} {_written(item)}" for key, item in value.items() if item not in (None, []))
+        given = (f"{key} {_written(item)}" for key, item in value.items() if item not in (None, []))
+        return ", ".join(given).removeprefix("family ")
     if isinstance(value, list):
         return f"[{', '.join(map(_written, value[:_LONGEST_VALUE]))}]"
     return f"{value:.6g}" if isinstance(value, float) else str(value)

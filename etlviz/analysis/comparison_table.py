@@ -6,7 +6,7 @@ import numpy as np
 
 from etlviz.analysis.changes import changes
 from etlviz.analysis.comparison import MEASURES, Trial, paired_difference
-from etlviz.analysis.measure import Measure
+from etlviz.analysis.measure import Measure, span
 from etlviz.engine import Estimate
 from etlviz.scenario.units import format_share
 
@@ -78,7 +78,7 @@ def _effect(measure: Measure, before: Estimate, gap: Estimate) -> list[str]:
 
     if not np.nan_to_num(gap.values).any():
         return ["No difference"]
-    interval = f"{signed(gap.low)} to {signed(gap.high)}"
+    interval = span(signed(gap.low), signed(gap.high))
     if gap.low <= 0 <= gap.high:
         return [f"Within the noise: {signed(gap.mean)}", interval]
     reading = "Better" if (gap.mean > 0) == (measure.better == "higher") else "Worse"
@@ -87,4 +87,4 @@ def _effect(measure: Measure, before: Estimate, gap: Estimate) -> list[str]:
     effect = f"{reading}: {signed(gap.mean)}"
     if before.mean and measure.unit != "share":
         effect += f" ({format_share(abs(gap.mean) / before.mean)})"
-    return [effect] if signed(gap.low) == signed(gap.high) else [effect, interval]
+    return [effect, interval] if interval else [effect]

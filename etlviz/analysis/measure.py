@@ -42,6 +42,12 @@ class Measure:
         return _FORMATS[self.unit](value)
 
 
+def span(low: str, high: str) -> str:
+    """An interval that names its unit once, such as `703 to 710 records/s`; nothing if its ends read the same."""
+    number, _, unit = low.partition(" ")
+    return "" if low == high else f"{number if unit == high.partition(' ')[2] else low} to {high}"
+
+
 def _threads(scenario: Scenario, result: Result) -> Array:
     return np.full(result.replications, float(scenario.total_threads))
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from etlviz.importers.draft import listed, tidy
-from etlviz.importers.files import first_character, read_json, shaped, unpacked
+from etlviz.importers.files import Keyed, Listed, first_character, read_json, shaped, unpacked
 from etlviz.importers.tasks import Task, TaskGraph
 from etlviz.scenario import InputError
 
@@ -21,7 +21,7 @@ class _Config(BaseModel):
 
 
 class _DependsOn(BaseModel):
-    nodes: list[str] = []
+    nodes: Listed[str] = []
 
 
 class _Node(BaseModel):
@@ -38,9 +38,9 @@ class _Metadata(BaseModel):
 
 class _Manifest(BaseModel):
     metadata: _Metadata = _Metadata()
-    nodes: dict[str, _Node]
-    sources: dict[str, Any] = {}
-    disabled: dict[str, Any] | list[Any] | None = None
+    nodes: Keyed[_Node]
+    sources: Keyed[Any] = {}
+    disabled: Keyed[Any] | Listed[Any] | None = None
 
 
 class _Outcome(BaseModel):
@@ -57,7 +57,7 @@ class _Arguments(BaseModel):
 
 
 class RunResults(BaseModel):
-    results: list[_Outcome]
+    results: Listed[_Outcome]
     args: _Arguments = _Arguments()
 
     def threads(self) -> int | None:

@@ -10,12 +10,15 @@ from etlviz.scenario import InputError, Scenario, bounds, parse, require_runnabl
 
 MAX_LINKS = 100_000
 CONSTANT = {"family": "gamma", "cv": 0}
+_JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of emoji
 _NAMES_IN_A_NOTE = 1500  # characters
 
 
 def tidy(name: str) -> str:
     """A name on one line, short enough to leave room for a number that tells it from its namesakes."""
-    printable = "".join(letter if letter.isprintable() else " " for letter in name[: 4 * bounds.NAME_LENGTH])
+    printable = "".join(
+        letter if letter.isprintable() or letter in _JOINERS else " " for letter in name[: 4 * bounds.NAME_LENGTH]
+    )
     return " ".join(printable.split())[: bounds.NAME_LENGTH - 8].strip() or "unnamed"
 
 

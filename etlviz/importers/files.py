@@ -4,12 +4,13 @@ import gzip
 import io
 import json
 import zlib
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 from xml.etree.ElementTree import Element
 
 from defusedxml import DefusedXmlException, ElementTree
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, BeforeValidator, FailFast, ValidationError, ValidationInfo
 
+from etlviz.importers.draft import tidy
 from etlviz.scenario import InputError
 
 MB = 1_000_000
@@ -18,11 +19,30 @@ MAX_XML_BYTES = 20 * MB
 MAX_TEXT_BYTES = 2 * MB
 # Memory follows the number of values, not of bytes. A dbt manifest has one for every 25 bytes or so.
 MAX_JSON_VALUES = 6_000_000
+MAX_ENTRIES = 300_000  # in the lists that are read: nodes, dependencies, processors, connections
 MAX_XML_TAGS = 1_000_000
 # Most of a large manifest or flow. Dropping it while parsing keeps memory low.
 _BULK = ("raw_code", "compiled_code", "columns", "macros", "docs", "properties", "propertyDescriptors")
 
 Shape = TypeVar("Shape", bound=BaseModel)
+Entry = TypeVar("Entry")
+
+
+class _TooMany(Exception):
+    """Not a ValueError, which pydantic would note and then carry on."""
+
+
+def _count(entries: Any, info: ValidationInfo) -> Any:
+    assert info.context
+    info.context["left"] -= len(entries) if isinstance(entries, list | dict) else 0
+    if info.context["left"] < 0:
+        raise _TooMany
+    return entries
+
+
+# Checking an entry takes far more memory than parsing it, so collections are counted first and checked up to one fault.
+Listed = Annotated[list[Entry], FailFast(), BeforeValidator(_count)]
+Keyed = Annotated[dict[str, Entry], FailFast(), BeforeValidator(_count)]
 
 
 def unpacked(content: bytes) -> bytes:
@@ -82,10 +102,12 @@ def read_text(content: bytes) -> str:
 def shaped(shape: type[Shape], document: Any, what: str) -> Shape:
     """The few fields that `shape` names. A fault is told by its place, never its value, which could be a secret."""
     try:
-        return shape.model_validate(document)
+        return shape.model_validate(document, context={"left": MAX_ENTRIES})
+    except _TooMany:
+        raise InputError(f"The {what} holds more than the limit of {MAX_ENTRIES:,} parts and dependencies.") from None
     except ValidationError as error:
-        fault = error.errors(include_input=False)[0]
-        place = " > ".join(map(str, fault["loc"]))[:300] or "the top"
+        fault = error.errors(include_input=False, include_url=False)[0]
+        place = tidy(" > ".join(map(str, fault["loc"])) or "the top")
         cause = "should be an object" if fault["type"] == "model_type" else fault["msg"].lower()
         raise InputError(f"Not a valid {what}, at {place}: {cause}.") from None
 

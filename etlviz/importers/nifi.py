@@ -10,7 +10,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from etlviz.importers.draft import arrow, check_count, check_links, cut_loops, listed, tidy
-from etlviz.importers.files import shaped
+from etlviz.importers.files import Listed, shaped
 from etlviz.importers.steps import Hop, Outlet, Step, StepGraph
 from etlviz.scenario import InputError
 
@@ -37,7 +37,7 @@ class _Processor(_Component):
     concurrently_schedulable_task_count: Annotated[int, Field(ge=0)] | None = None
     scheduling_period: str | None = None
     scheduled_state: str | None = None
-    auto_terminated_relationships: list[str] | None = None
+    auto_terminated_relationships: Listed[str] | None = None
 
 
 class _End(_Part):
@@ -48,22 +48,22 @@ class _End(_Part):
 class _Connection(_Part):
     source: _End
     destination: _End
-    selected_relationships: list[str] | None = None
+    selected_relationships: Listed[str] | None = None
     back_pressure_object_threshold: Annotated[int, Field(ge=0)] | None = None  # 0 is no limit
 
 
 class _RemoteGroup(_Part):
-    input_ports: list[_Component] = []
-    output_ports: list[_Component] = []
+    input_ports: Listed[_Component] = []
+    output_ports: Listed[_Component] = []
 
 
 class _Group(_RemoteGroup):
     name: str | None = None
-    processors: list[_Processor] = []
-    funnels: list[_Component] = []
-    connections: list[_Connection] = []
-    remote_process_groups: list[_RemoteGroup] = []
-    process_groups: list["_Group"] = []
+    processors: Listed[_Processor] = []
+    funnels: Listed[_Component] = []
+    connections: Listed[_Connection] = []
+    remote_process_groups: Listed[_RemoteGroup] = []
+    process_groups: Listed["_Group"] = []
 
     def walk(self) -> Iterator["_Group"]:
         yield self
@@ -154,7 +154,7 @@ def _hops(processors: dict[str, _Processor], connections: list[_Connection]) -> 
     def ends_of(connection: _Connection) -> list[tuple[str | None, int | None]]:
         nonlocal links
         target = connection.destination.id
-        ends = [(target, connection.back_pressure_object_threshold)] if target in processors else reach[target]
+        ends = reach.get(target) or [(target, connection.back_pressure_object_threshold)]
         links += len(ends)
         check_links(links)
         return ends

@@ -70,6 +70,7 @@ class StepGraph:
         writer = _Writer(self, graph)
         for key in nx.topological_sort(graph):
             writer.add_step(key, leaving[key])
+        check_count(len(writer.draft.pipelines), "steps and hops that each need a pipeline")
         notes = [
             *listed("Loops cut, so each record passes once", loops),
             *self.notes,

@@ -25,7 +25,7 @@ def section(scenario: Scenario, answer: Answer) -> Section:
     if scenario.import_notes:
         blocks += [Text("Notes from the import:"), Bullets(scenario.import_notes)]
     pipelines = [
-        [f"{name}\n{line['from']} → {line['to']}", "\n".join([*_phases(scenario, name, line), *_settings(line)])]
+        [name, "\n".join([f"{line['from']} → {line['to']}", *_phases(scenario, name, line), *_settings(line)])]
         for name, line in data["pipelines"].items()
     ]
     blocks.append(Table(["Pipeline", "Settings"], pipelines))

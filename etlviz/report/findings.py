@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping
 
-from etlviz.analysis import comparison_table
+from etlviz.analysis import comparison_table, strain
 from etlviz.analysis.answer import Answer
 from etlviz.analysis.comparison import Trial
-from etlviz.analysis.measure import MEASURES
+from etlviz.analysis.measure import MEASURES, span
 from etlviz.charts import results
 from etlviz.charts.picture import picture
 from etlviz.engine import Estimate
@@ -33,8 +33,7 @@ def figures(scenario: Scenario, answer: Answer) -> Section:
 
 
 def _cells(figure: Estimate, spell: Callable[[float], str]) -> list[str]:
-    low, high = spell(figure.low), spell(figure.high)
-    return [spell(figure.mean), "" if low == high else f"{low} to {high}"]
+    return [spell(figure.mean), span(spell(figure.low), spell(figure.high))]
 
 
 def chain(scenario: Scenario, answer: Answer) -> Section:
@@ -46,9 +45,12 @@ def charts(scenario: Scenario, answer: Answer) -> Section:
     bars = min(len(scenario.phases), results.MOST_ROWS)
     blocks: list[Block] = [
         Chart(results.time_shares(alone), "Where each phase's threads spend their time", 110 + _BAR_HEIGHT * bars),
-        *_over_time(alone),
-        Chart(results.bottleneck_over_time(alone), "The bottleneck over time", 220),
+        *_over_time({"": answer}),
     ]
+    if (moves := len({spell.name for spell in strain.bottleneck_over_time(answer.result)})) > 1:
+        blocks.append(
+            Chart(results.bottleneck_over_time(alone), "The bottleneck over time", 200 + _BAR_HEIGHT * min(moves, 30))
+        )
     if scenario.limits:
         blocks.append(Chart(results.limit_loads(alone), "The load on each shared limit"))
     return Section("Charts", blocks)
@@ -57,15 +59,18 @@ def charts(scenario: Scenario, answer: Answer) -> Section:
 def what_ifs(trials: Mapping[str, Trial], shown_above: str) -> Section:
     tables = [Table(head, rows) for head, *rows in comparison_table.tables(trials)]
     note = f"{comparison_table.method(trials)} The rest of this report is about “{shown_above}”."
-    overlaid = _over_time({name: trial.answer.result for name, trial in trials.items()})
+    overlaid = _over_time({name: trial.answer for name, trial in trials.items()})
     return Section("What-ifs", [*tables, Text(note), *overlaid])
 
 
-def _over_time(runs: results.Results) -> list[Chart]:
+def _over_time(answers: Mapping[str, Answer]) -> list[Chart]:
+    runs = {name: answer.result for name, answer in answers.items()}
     found = [
         Chart(results.queues(runs), "Records waiting. Bands are 95% intervals."),
         Chart(results.throughput(runs), "Records reaching the targets"),
     ]
     if any(result.latency_counts.any() for result in runs.values()):
-        found.append(Chart(results.latency(runs), "The share of records that reach a target within each time"))
+        steady = all(answer.verdict.steady_latency for answer in answers.values())
+        caption = "Latency" if steady else "Latency. Where it is not steady, it depends on the run's length."
+        found.append(Chart(results.latency(runs), caption))
     return found

@@ -67,6 +67,12 @@ def test_a_small_archive_that_unpacks_past_a_limit_is_refused(start, filler, cou
         import_file(gzip.compress(start + filler * count, 1), "file")
 
 
+def test_entries_are_counted_across_lists_before_they_are_checked():
+    groups = [{"processors": [0] * 1000}] * 301
+    with pytest.raises(InputError, match="limit of 300,000 parts"):
+        import_file(json.dumps({"rootGroup": {"processGroups": groups}}).encode(), "file")
+
+
 def damaged_bytes(file, rng):
     start = rng.randrange(len(file))
     borrowed = file[(other := rng.randrange(len(file))) : other + rng.randrange(40)]

@@ -73,8 +73,8 @@ def test_a_loop_is_cut_at_the_edge_that_leads_back_and_listed():
 
 def test_names_that_are_too_long_or_unprintable_stay_apart():
     long = "x" * 300
-    found = parents(f'digraph {{ {long}a -> {long}b -> "red\x1b[31m" -> "run starts" }}')
-    assert list(found) == ["x" * 192, "x" * 192 + " (2)", "red [31m", "run starts"]
+    found = parents(f'digraph {{ {long}a -> {long}b -> "red\x1b[31m" -> "run starts" -> "a\u200cb" }}')
+    assert list(found) == ["x" * 192, "x" * 192 + " (2)", "red [31m", "run starts", "a\u200cb"]
 
 
 @pytest.mark.parametrize(

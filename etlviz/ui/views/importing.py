@@ -37,7 +37,9 @@ def show() -> None:
             text.say("Notes from importing the chain that is open", "heading")
             _show_notes(page.scenario)
         return
-    only = st.text_input("Keep only this task and all that it waits for (optional)", key=f"import-only-{file.file_id}")
+    only = st.text_input(
+        "For dbt or DOT, keep only this task and its ancestors (optional)", key=f"import-only-{file.file_id}"
+    )
     uploads = _Upload(file), timings and _Upload(timings)
     if scenario := jobs.result("Reading the file", _read, *uploads, only.strip() or None, shared=False):
         assumed = sum(len(part.assumed) for part in (*scenario.pools.values(), *scenario.pipelines.values()))
@@ -53,9 +55,8 @@ def show() -> None:
 
 
 def _read(upload: _Upload, timings: _Upload | None, only: str | None) -> Scenario:
-    return import_file(
-        upload.file.getvalue(), PurePath(upload.file.name).stem, timings and timings.file.getvalue(), only
-    )
+    run_results = timings.file.getvalue() if timings else None
+    return import_file(upload.file.getvalue(), PurePath(upload.file.name).stem, run_results, only)
 
 
 def _open(page: state.Page, scenario: Scenario) -> None:

@@ -1,0 +1,69 @@
+from playwright.sync_api import expect
+
+from etlviz.analysis import pins
+from etlviz.scenario import change
+from tests.browser.driving import link_to, press, scenario_of, set_field, settle, small_chain, verdict
+from tests.importers.samples import DIAMOND, DIAMOND_SECONDS, manifest, run_results
+
+MARKUP = '</script><img src="/x">![a](/x) <a href="/x">%{y}</a>'
+
+
+def upload(page, place, name, content):
+    page.locator(".st-key-view-importing input[type=file]").nth(place).set_input_files(
+        {"name": name, "mimeType": "application/json", "buffer": content}
+    )
+
+
+def test_a_refused_upload_keeps_the_chain_and_a_good_one_opens(visit):
+    page = visit(f"?view=importing{link_to(small_chain())}")
+    upload(page, 0, "manifest.json", b'{"nodes": ')
+    expect(page.get_by_role("alert")).to_contain_text("not valid JSON")
+    assert scenario_of(page) == small_chain()
+
+    upload(page, 0, "manifest.json", manifest(DIAMOND | {"model.shop.raw2": ["model.shop.gone"]}))
+    expect(page.get_by_text("nothing waits for them: model.shop.gone")).to_be_visible()
+    upload(page, 1, "run_results.json", run_results(DIAMOND_SECONDS | {"model.shop.raw2": 1}))
+    expect(page.get_by_text("gives no thread count")).to_be_visible()
+    press(page, "Open this chain")
+    expect(page.locator(".etl-verdict")).to_contain_text("Finishes in 37 s")
+
+
+def test_a_pinned_comparison_follows_the_sliders_and_travels_in_the_link(visit):
+    page = visit(f"?view=compare{link_to(small_chain())}")
+    press(page, "Pin as the baseline")
+    set_field(page, "Threads", "4")
+    table = page.locator(".st-key-compare-tables")
+    expect(table).to_contain_text("copy.load threads: 1 → 4")
+    page.get_by_label("Name for the chain as it is now").fill(MARKUP)
+    press(page, "Pin as a what-if")
+    expect(table.locator("th")).to_have_text(["", "Baseline", MARKUP])
+    expect(visit(page.evaluate("location.href")).locator(".st-key-compare-tables")).to_have_text(table.text_content())
+
+    page.get_by_role("button", name="img src").click()
+    press(page, "Make it the baseline")
+    expect(table).to_contain_text("copy.load threads: 4 → 1")
+    assert list(scenario_of(page).pinned) == [MARKUP, "Baseline"]
+
+
+def test_the_report_opens_offline_with_its_charts_and_names_stay_text(visit, browser, tmp_path):
+    chain = pins.pin(small_chain(source=MARKUP, name=MARKUP), MARKUP)
+    page = visit(f"?view=report{link_to(change(chain, {('pipelines', 'copy', 'load', 'threads'): 3}))}")
+    page.locator(".st-key-view-report textarea").fill(f"Agreed: {MARKUP}")
+    page.get_by_role("button", name="Make the report").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the report").click()
+    download.value.save_as(file := tmp_path / "report.html")
+
+    with browser.new_context(offline=True) as context:
+        paper, events = context.new_page(), []
+        paper.on("request", lambda request: events.append(request.url))
+        paper.on("pageerror", lambda error: events.append(error))
+        paper.goto(file.as_uri())
+        expect(paper.locator(".chart .plot-container")).to_have_count(paper.locator(".chart").count())
+        expect(paper.locator("h1")).to_have_text(MARKUP)
+        expect(paper.locator("section").first).to_contain_text(f"Agreed: {MARKUP}")
+        expect(paper.locator(".legendtext").first).to_contain_text("</script><img")
+        assert (paper.locator("img").count(), paper.locator("a").count(), events) == (0, 1, [file.as_uri()])
+        settle(page, final=True)
+        assert paper.locator(".headline").inner_text() in verdict(page)
+        assert paper.locator("a").get_attribute("href").endswith(link_to(scenario_of(page)))
