@@ -13,6 +13,8 @@ from etlviz.scenario.layout import Point, free_place, positions
 from etlviz.scenario.parts import Pipeline, Pool
 from etlviz.scenario.schema import Scenario
 
+_REACH = 1e7  # the limit of Pool.position
+
 
 def unused_name(like: str, taken: Collection[str]) -> str:
     """`like` if it is free, or else with the next free number."""
@@ -25,6 +27,10 @@ def new_name(typed: str, taken: Collection[str], kind: str) -> str:
     if name in taken:
         raise InputError(f"there is already a {kind} called {quoted(name)}")
     return name
+
+
+def _within_reach(coordinate: float) -> float:
+    return min(max(float(coordinate), -_REACH), _REACH)
 
 
 class Draft:
@@ -58,13 +64,17 @@ class Draft:
     def set_pool(self, name: str, **values: Any) -> None:
         self.pools[name] = self.pool(name).model_copy(update=values)
 
+    def put(self, name: str, pool: Pool, place: Point | None) -> None:
+        """Add or move a pool, no further out than a file may say."""
+        self.pools[name] = pool.model_copy(update={"position": place and tuple(map(_within_reach, place))})
+
     def set_pipeline(self, name: str, **values: Any) -> None:
         self.pipelines[name] = self.pipeline(name).model_copy(update=values)
 
     def pin(self) -> None:
         """Give every pool the place that it is drawn at now."""
         for name, place in positions(self.scenario).items():
-            self.set_pool(name, position=place)
+            self.put(name, self.pools[name], place)
 
     def place_near(self, point: Point) -> Point | None:
         """Room for a new pool, or None while the whole layout is automatic."""

@@ -45,7 +45,7 @@ def add_pool(scenario: Scenario, name: str | None = None, near: Point | None = N
     if near:
         draft.pin()
     place = free_place(list(positions(scenario).values()), near) if near else draft.place_near((0, 0))
-    draft.pools[name] = Pool(position=place)
+    draft.put(name, Pool(), place)
     return draft.done()
 
 
@@ -193,7 +193,7 @@ def duplicate_pool(scenario: Scenario, name: str) -> Scenario:
     """A second pool with copies of the first one's pipelines: a parallel branch."""
     draft = Draft(scenario)
     pool, copy = draft.pool(name), unused_name(name, draft.pools)
-    draft.pools[copy] = pool.model_copy(update={"position": draft.place_near(positions(scenario)[name])})
+    draft.put(copy, pool, draft.place_near(positions(scenario)[name]))
     inputs = {line: _copy_pipeline(draft, line, target=copy) for line in draft.inputs(name)}
     for line in draft.outputs(name):
         _copy_pipeline(draft, line, source=copy)
@@ -209,7 +209,7 @@ def split_pipeline(scenario: Scenario, name: str) -> Scenario:
     *earlier, last = line.phases
     selects_last = bool(earlier) and line.selecting_phase == last
     marks = tuple(mark for mark in line.assumed if mark.partition(".")[0] == last)
-    draft.pools[middle] = Pool(position=_room_between(draft, line.source, line.target))
+    draft.put(middle, Pool(), _room_between(draft, line.source, line.target))
     draft.repoint(name, second)
     draft.pipelines[second] = Pipeline.model_validate(
         {"from": middle, "to": line.target, last: line.phases[last].model_copy(update={"queue": 0})}
@@ -231,7 +231,7 @@ def _room_between(draft: Draft, source: str, target: str) -> Point | None:
     push = max(2 * COLUMN - (right - left), 0) if right > left else 0
     places = {name: (x + push * (x >= right), y) for name, (x, y) in places.items()}
     for name, place in places.items():
-        draft.set_pool(name, position=place)
+        draft.put(name, draft.pools[name], place)
     level = places[source][1] if len(draft.outputs(source)) == 1 else level
     return free_place(list(places.values()), (round((left + right + push) / 2), level))
 

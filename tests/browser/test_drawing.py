@@ -142,10 +142,17 @@ def test_breaking_a_pipeline_fills_the_pools_upstream_one_after_another(visit):
     assert scenario_of(page).pipelines["cd"].outages == ()
 
 
-def test_clicking_a_phase_shows_its_sliders(visit):
+def test_a_phase_is_picked_by_a_click_and_a_pool_is_moved_and_renamed_by_keys(visit):
     page = visit(link_to(chain("a>b", pipelines={"ab": {"load": {"threads": 7, "time": "1ms"}}})))
     part(page, "pipeline", "ab").locator("[data-phase=load]").click()
     expect(field(page, "Threads")).to_have_value("7")
+    part(page, "pool", "a").focus()
+    for key in ("ArrowDown", "ArrowDown", "F2"):
+        page.keyboard.press(key)
+    expect(page.get_by_label("Name of the pool")).to_be_focused()
+    page.keyboard.type("crm\n")
+    settle(page)
+    assert scenario_of(page).pools["crm"].position == (0, 40)
 
 
 def test_the_table_makes_the_same_edits_from_the_keyboard(visit):

@@ -195,6 +195,12 @@ def test_moving_one_pool_moves_no_other_and_changes_no_figure():
     assert edits.tidy(moved) == scenario
 
 
+def test_edits_at_the_far_edge_still_give_a_file_that_opens():
+    far = change(chain("a>b"), {("pools", "b", "position"): (1e7, 1e7)})
+    for edited in (edits.pin(far), edits.duplicate_pool(far, "b"), edits.add_pool(far, near=(2e7, 0))):
+        assert loads(dumps(edited)) == edited
+
+
 def test_overlapping_outages_become_one():
     scenario = chain("a>b", pipelines={"ab": {"outages": [[1, 2], [3, 4], [8, 9]]}})
     assert edits.add_outage(scenario, "ab", 1.5, 2).pipelines["ab"].outages == ((1, 4), (8, 9))

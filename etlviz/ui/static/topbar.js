@@ -48,6 +48,7 @@ import{a as d}from"./chunk-ZEZXCTUU.js";import{a as A}from"./chunk-LY27VDBN.js";
 .stApp .etl-figures :is(dt, dd) { margin: 0; padding: 0; font-size: 13px; font-weight: 400; line-height: 1.25; overflow-wrap: anywhere; color: var(--muted); }
 .stApp .etl-figures dt + dd { font-size: 21px; font-weight: 700; font-variant-numeric: tabular-nums; color: inherit; }
 
+.etl-verdict { min-height: 138px; } /* so that the graph stays put while a chain is drawn */
 .stApp .etl-sentence { display: flex; align-items: baseline; gap: 10px; margin: 0; font-size: 22px; font-weight: 600; line-height: 1.25; overflow-wrap: anywhere; }
 .etl-sentence::before { content: attr(data-sign); flex: none; width: 24px; border-radius: 50%; translate: 0 -2px; background: var(--tone, var(--accent)); color: var(--card); font-size: 15px; font-weight: 700; line-height: 24px; text-align: center; }
 .etl-detail { min-height: 41px; margin: 3px 0 8px 34px; overflow-wrap: anywhere; }

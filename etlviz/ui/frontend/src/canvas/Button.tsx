@@ -26,7 +26,14 @@ interface Props {
 
 export function Button({ label, icon, help, bare, disabled, onClick }: Props) {
   return (
-    <button type="button" className={icon} aria-label={label} title={help ?? label} disabled={disabled} onClick={onClick}>
+    <button
+      type="button"
+      className={icon}
+      aria-label={label}
+      title={help ?? label}
+      disabled={disabled}
+      onClick={onClick}
+    >
       {icon && (
         <svg viewBox="0 0 16 16" aria-hidden>
           <path d={ICONS[icon]} />

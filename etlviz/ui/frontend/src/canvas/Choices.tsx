@@ -1,7 +1,11 @@
 import { Button } from "./Button";
 import type { Edit, Pool } from "./types";
 
-export const SPLITS = { copy: "each gets every record", compete: "whichever is free takes it", route: "each gets a share" };
+export const SPLITS = {
+  copy: "each gets every record",
+  compete: "whichever is free takes it",
+  route: "each gets a share",
+};
 export const MERGES = { union: "pool them all", join: "match one from each", lookup: "main waits for the rest" };
 
 interface Props {
@@ -26,15 +30,26 @@ export function Choices({ splitting, merging, pending, edit, onClose }: Props) {
         <b title={pool.name}>{pool.name}</b> has {count}:
         {Object.entries(options).map(([choice, meaning]) => (
           <label key={choice}>
-            <input type="radio" name={type} checked={choice === chosen} onChange={() => edit({ type, name: pool.name, choice })} />
+            <input
+              type="radio"
+              name={type}
+              checked={choice === chosen}
+              onChange={() => edit({ type, name: pool.name, choice })}
+            />
             {choice} <small>{meaning}</small>
           </label>
         ))}
         {chosen === "lookup" && (
-          <select aria-label="Main input" value={pool.main ?? ""}
-            onChange={(event) => edit({ type, name: pool.name, choice: chosen, main: event.target.value })}>
+          <select
+            aria-label="Main input"
+            value={pool.main ?? ""}
+            onChange={(event) => edit({ type, name: pool.name, choice: chosen, main: event.target.value })}
+          >
+            {pool.main === null && <option value="">choose the main input</option>}
             {pool.inputs.map((name) => (
-              <option key={name} value={name}>main: {name}</option>
+              <option key={name} value={name}>
+                main: {name}
+              </option>
             ))}
           </select>
         )}

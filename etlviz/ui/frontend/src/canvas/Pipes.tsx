@@ -50,8 +50,17 @@ export function Pipes({ chain, detailed, isFar, offsets, onSelect }: Props) {
     <ViewportPortal>
       <svg className="pipes" aria-hidden>
         {STATES.map((state) => (
-          <marker key={state} id={`arrow-${state}`} viewBox="0 0 10 10" refX="8.5" refY="5" orient="auto"
-            markerUnits="userSpaceOnUse" markerWidth="11" markerHeight="11">
+          <marker
+            key={state}
+            id={`arrow-${state}`}
+            viewBox="0 0 10 10"
+            refX="8.5"
+            refY="5"
+            orient="auto"
+            markerUnits="userSpaceOnUse"
+            markerWidth="11"
+            markerHeight="11"
+          >
             <path className={state} d="M0 0L10 5L0 10z" />
           </marker>
         ))}

@@ -22,7 +22,9 @@ export const Sketch = memo(({ chain }: { chain: Chain }) => {
   }
   return (
     <g className="sketch">
-      {Object.entries(paths).map(([style, path]) => <path key={style} className={style} d={path} />)}
+      {Object.entries(paths).map(([style, path]) => (
+        <path key={style} className={style} d={path} />
+      ))}
     </g>
   );
 });
@@ -38,8 +40,14 @@ export function ChainMap({ chain, view }: { chain: Chain; view: View }) {
   }
 
   return (
-    <svg className="map" viewBox={chain.bounds.join(" ")} role="img" aria-label="Map of the whole chain"
-      onPointerDown={steer} onPointerMove={steer}>
+    <svg
+      className="map"
+      viewBox={chain.bounds.join(" ")}
+      role="img"
+      aria-label="Map of the whole chain"
+      onPointerDown={steer}
+      onPointerMove={steer}
+    >
       <Sketch chain={chain} />
       <rect x={left} y={top} width={right - left} height={bottom - top} />
     </svg>

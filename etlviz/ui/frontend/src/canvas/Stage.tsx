@@ -11,7 +11,12 @@ import type { View } from "./useView";
 
 const NODE_TYPES = { pool: PoolNode, pipeline: PipelineNode };
 const CENTRED: Point = [0.5, 0.5];
-const ARROWS: Record<string, Point> = { ArrowLeft: [-20, 0], ArrowRight: [20, 0], ArrowUp: [0, -20], ArrowDown: [0, 20] };
+const ARROWS: Record<string, Point> = {
+  ArrowLeft: [-20, 0],
+  ArrowRight: [20, 0],
+  ArrowUp: [0, -20],
+  ArrowDown: [0, 20],
+};
 
 interface Props {
   chain: Chain;
@@ -31,7 +36,11 @@ const pointerOf = (event: Pointing) => ("changedTouches" in event ? event.change
 function toNode(part: Part): PartNode {
   const [x, y] = part.centre;
   const size = SIZES[part.kind];
-  const behaviour = { draggable: part.kind === "pool", ariaLabel: `${part.kind} ${part.name}`, ariaRole: "button" as const };
+  const behaviour = {
+    draggable: part.kind === "pool",
+    ariaLabel: `${part.kind} ${part.name}`,
+    ariaRole: "button" as const,
+  };
   return { id: idOf(part), type: part.kind, position: { x, y }, ...size, measured: size, data: { part }, ...behaviour };
 }
 
@@ -62,13 +71,17 @@ export function Stage({ chain, pending, selected, view, news, edit, onRename }: 
     offsets.set(name, [to[0] - from[0], to[1] - from[1]]);
   }
   const resting = useMemo(() => [...detailed.pools, ...detailed.pipelines].map(toNode), [detailed]);
-  const nodes = useMemo(() => resting.map((node) => {
-    const { part } = node.data;
-    const [source, target] = part.kind === "pool" ? [part.name, part.name] : [part.source, part.target];
-    if (!offsets.has(source) && !offsets.has(target)) return node;
-    const [x, y] = follow(part.centre, offsets, source, target, 0.5);
-    return { ...node, position: { x, y } };
-  }), [resting, String([...offsets])]);
+  const nodes = useMemo(
+    () =>
+      resting.map((node) => {
+        const { part } = node.data;
+        const [source, target] = part.kind === "pool" ? [part.name, part.name] : [part.source, part.target];
+        if (!offsets.has(source) && !offsets.has(target)) return node;
+        const [x, y] = follow(part.centre, offsets, source, target, 0.5);
+        return { ...node, position: { x, y } };
+      }),
+    [resting, String([...offsets])],
+  );
 
   const over = drawn ? poolAt(chain.pools, drawn.pointer, drawn.name) : undefined;
   const reason = drawn && over ? cycleReason(chain.pipelines, drawn.name, over.name) : null;
@@ -136,7 +149,8 @@ export function Stage({ chain, pending, selected, view, news, edit, onRename }: 
   }
 
   const complaint = reason ?? (refusal?.shape === shape && !drawn ? refusal.reason : null);
-  const message = complaint ?? (over ? `Release to feed “${over.name}” from “${drawn!.name}”.` : advice(chain, selected));
+  const message =
+    complaint ?? (over ? `Release to feed “${over.name}” from “${drawn!.name}”.` : advice(chain, selected));
   const isNew = chain.pipelines.length < 4 && !chain.automatic;
   return (
     <div
@@ -185,7 +199,9 @@ export function Stage({ chain, pending, selected, view, news, edit, onRename }: 
       {/* The bottleneck's tag stays readable when everything else is tiny. */}
       <style>{`.bottleneck { scale: ${Math.max(0.8 / zoom, 1).toFixed(1)} }`}</style>
       {!chain.pools.length && <p className="empty">Double-click here, or press “Add pool”, to place the first pool.</p>}
-      <p className={classes({ message: true, complaint, news: !message && news })} role="status">{message ?? news ?? (isFar && "Click anywhere to zoom in.")}</p>
+      <p className={classes({ message: true, complaint, news: !message && news })} role="status">
+        {message ?? news ?? (isFar && "Click anywhere to zoom in.")}
+      </p>
     </div>
   );
 }

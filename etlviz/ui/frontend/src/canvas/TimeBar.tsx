@@ -13,7 +13,10 @@ export function TimeBar({ chain: { run, pipelines }, selected, playback, edit }:
   const { frame, time, playing } = playback;
   const end = run?.times.at(-1) ?? 1;
   const line = selected?.kind === "pipeline" ? selected : undefined;
-  const outages = pipelines.flatMap(({ outages }) => outages).filter(([from]) => from < end).slice(0, 200);
+  const outages = pipelines
+    .flatMap(({ outages }) => outages)
+    .filter(([from]) => from < end)
+    .slice(0, 200);
   const shown = !run ? "" : frame === null ? "Whole-run average" : run.labels[frame];
 
   function breakNow() {
@@ -25,23 +28,46 @@ export function TimeBar({ chain: { run, pipelines }, selected, playback, edit }:
   return (
     <div className="timebar">
       <div className="group time">
-        <Button icon={playing ? "pause" : "play"} label={playing ? "Pause" : "Play"} help="Play through simulated time"
-          disabled={!run} onClick={playback.toggle} />
+        <Button
+          icon={playing ? "pause" : "play"}
+          label={playing ? "Pause" : "Play"}
+          help="Play through simulated time"
+          disabled={!run}
+          onClick={playback.toggle}
+        />
         <div className={frame === null ? "track resting" : "track"}>
           {outages.map(([from, to], key) => (
-            <i key={key} style={{ left: `${(from / end) * 100}%`, width: `${((Math.min(to, end) - from) / end) * 100}%` }} />
+            <i
+              key={key}
+              style={{ left: `${(from / end) * 100}%`, width: `${((Math.min(to, end) - from) / end) * 100}%` }}
+            />
           ))}
-          <input type="range" aria-label="Simulated time" aria-valuetext={shown} min={0} max={(run?.times.length ?? 2) - 1}
-            value={frame ?? 0} disabled={!run} onChange={(event) => playback.show(event.target.valueAsNumber)} />
+          <input
+            type="range"
+            aria-label="Simulated time"
+            aria-valuetext={shown}
+            min={0}
+            max={(run?.times.length ?? 2) - 1}
+            value={frame ?? 0}
+            disabled={!run}
+            onChange={(event) => playback.show(event.target.valueAsNumber)}
+          />
         </div>
         <div className="clock">
           <output aria-live="off">{shown}</output>
-          {frame !== null && <Button label="Average" help="Show the whole run’s averages" onClick={() => playback.show(null)} />}
+          {frame !== null && (
+            <Button label="Average" help="Show the whole run’s averages" onClick={() => playback.show(null)} />
+          )}
         </div>
       </div>
       <div className="group">
-        <Button icon="break" label="Break this now" disabled={!run || !line} onClick={breakNow}
-          help={line ? `Stop “${line.name}” for a while, and watch what happens` : "Select a pipeline to break"} />
+        <Button
+          icon="break"
+          label="Break this now"
+          disabled={!run || !line}
+          onClick={breakNow}
+          help={line ? `Stop “${line.name}” for a while, and watch what happens` : "Select a pipeline to break"}
+        />
         {line && line.outages.length > 0 && (
           <Button label="Repair" help="Remove its outages" onClick={() => edit({ type: "repair", name: line.name })} />
         )}
@@ -54,7 +80,9 @@ export function TimeBar({ chain: { run, pipelines }, selected, playback, edit }:
           </li>
         ))}
         <li className="letters">
-          <span><b>E</b>xtract, <b>T</b>ransform, <b>L</b>oad threads</span>
+          <span>
+            <b>E</b>xtract, <b>T</b>ransform, <b>L</b>oad threads
+          </span>
         </li>
       </ul>
     </div>

@@ -26,13 +26,21 @@ export function Toolbar({ selected, view, tall, nameField, edit, onAdd, onTall }
         <div className="group selection">
           <label className="rename" title="Type to rename">
             {part.kind === "pool" ? "Pool" : "Pipeline"}
-            <TextField ref={nameField} aria-label={`Name of the ${part.kind}`} value={part.name}
-              onCommit={(to) => edit({ type: "rename", ...part, to })} />
+            <TextField
+              ref={nameField}
+              aria-label={`Name of the ${part.kind}`}
+              value={part.name}
+              onCommit={(to) => edit({ type: "rename", ...part, to })}
+            />
           </label>
           <Button icon="duplicate" label="Duplicate" onClick={() => edit({ type: "duplicate", ...part })} />
           {part.kind === "pipeline" && (
-            <Button icon="split" label="Split" help="Make two pipelines with a pool between them"
-              onClick={() => edit({ type: "split", name: part.name })} />
+            <Button
+              icon="split"
+              label="Split"
+              help="Make two pipelines with a pool between them"
+              onClick={() => edit({ type: "split", name: part.name })}
+            />
           )}
           <Button icon="delete" label="Delete" onClick={() => edit({ type: "delete", ...part })} />
         </div>

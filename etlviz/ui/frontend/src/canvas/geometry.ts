@@ -15,7 +15,8 @@ export const snapped = ([x, y]: Point): Point => [Math.round(x / 4) * 4, Math.ro
 export function poolAt(pools: Pool[], [x, y]: Point, except?: string): Pool | undefined {
   const { width, height } = SIZES.pool;
   return pools.find(
-    ({ name, centre }) => name !== except && Math.abs(centre[0] - x) < width / 2 && Math.abs(centre[1] - y) < height / 2,
+    ({ name, centre }) =>
+      name !== except && Math.abs(centre[0] - x) < width / 2 && Math.abs(centre[1] - y) < height / 2,
   );
 }
 

@@ -51,6 +51,7 @@ function Canvas({ data, send, dark }: Props<Data, NumberedEdit[]>) {
 
   function edit(change: Edit) {
     if (!change.type.startsWith("choose")) setAsked(branching(change, selected));
+    if (change.type === "tidy" && data.automatic) view.fit(); // nothing will move, so nothing else refits
     edits.edit(change);
   }
 
@@ -59,7 +60,8 @@ function Canvas({ data, send, dark }: Props<Data, NumberedEdit[]>) {
     const [[, top], [right, bottom]] = [view.pointAt(0, 0), view.pointAt(1, 1)];
     const waiting = pending.flatMap((change) => (change.type === "add" && change.at ? [change.at] : []));
     const taken = [...[...data.pools, ...data.pipelines].map(({ centre }) => centre), ...waiting];
-    const isFree = ([x, y]: Point) => taken.every((other) => Math.abs(other[0] - x) > 110 || Math.abs(other[1] - y) >= ROW);
+    const isFree = ([x, y]: Point) =>
+      taken.every((other) => Math.abs(other[0] - x) > 110 || Math.abs(other[1] - y) >= ROW);
     const [left, middle] = snapped(view.pointAt(0.1, 0.5));
     const spots = [0, -1, 1, -2, 2]
       .flatMap((row) => Array.from({ length: 12 }, (_, column): Point => [left + column * COLUMN, middle + row * ROW]))
@@ -76,11 +78,25 @@ function Canvas({ data, send, dark }: Props<Data, NumberedEdit[]>) {
       aria-label="The chain"
       data-sending={pending.length > 0 || undefined}
     >
-      <Toolbar selected={selected} view={view} tall={tall} nameField={nameField} edit={edit} onAdd={addPool}
-        onTall={() => setTall(!tall)} />
+      <Toolbar
+        selected={selected}
+        view={view}
+        tall={tall}
+        nameField={nameField}
+        edit={edit}
+        onAdd={addPool}
+        onTall={() => setTall(!tall)}
+      />
       <MomentContext value={moment}>
-        <Stage chain={data} pending={pending} selected={selected} view={view} news={data.catchUp} edit={edit}
-          onRename={() => setRenames(renames + 1)} />
+        <Stage
+          chain={data}
+          pending={pending}
+          selected={selected}
+          view={view}
+          news={data.catchUp}
+          edit={edit}
+          onRename={() => setRenames(renames + 1)}
+        />
       </MomentContext>
       <TimeBar chain={data} selected={selected} playback={playback} edit={edit} />
       {(splitting || merging) && (

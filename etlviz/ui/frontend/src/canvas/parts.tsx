@@ -9,7 +9,10 @@ export type PartNode<Shown extends Part = Part> = Node<{ part: Shown }>;
 /** The ids of the selected part and of the pool under a pipeline that is being drawn. */
 export const MarksContext = createContext<{ selected?: string; over?: string; refused?: boolean }>({});
 
-export const classes = (flags: Record<string, unknown>) => Object.keys(flags).filter((name) => flags[name]).join(" ");
+export const classes = (flags: Record<string, unknown>) =>
+  Object.keys(flags)
+    .filter((name) => flags[name])
+    .join(" ");
 
 const tooltip = (...texts: (string | undefined | false)[]) => texts.filter(Boolean).join("\n");
 const notes = ({ problems, assumed }: Part) =>
@@ -25,7 +28,9 @@ function Name({ part }: { part: Part }) {
   const ems = Math.max(...part.lines.map((line) => [...line].reduce((sum, letter) => sum + letterWidth(letter), 0)));
   return (
     <div className="name" style={{ fontSize: Math.min(Math.max(room / ems, 11), largest) }}>
-      {part.lines.map((line, index) => <div key={index}>{line}</div>)}
+      {part.lines.map((line, index) => (
+        <div key={index}>{line}</div>
+      ))}
     </div>
   );
 }
@@ -60,7 +65,12 @@ export const PoolNode = memo(({ id, data: { part: pool } }: NodeProps<PartNode<P
       <Name part={pool} />
       <span className="caption">{isLoose ? "not connected" : now?.caption}</span>
       <Tags part={pool}>{pool.figures?.stalled && <b className="tag alarm">stalled</b>}</Tags>
-      <Handle type="source" position={Position.Right} className="outlet" title="Drag to another pool to make a pipeline" />
+      <Handle
+        type="source"
+        position={Position.Right}
+        className="outlet"
+        title="Drag to another pool to make a pipeline"
+      />
     </div>
   );
 });

@@ -5,7 +5,10 @@ import type { Edit, NumberedEdit } from "./types";
  * Streamlit keeps only the last of several quick events, so each message carries every edit that the server has not
  * confirmed yet. The canvas shows those as if they were done.
  */
-export function useEdits(done: number, send: (edits: NumberedEdit[]) => void) {
+export function useEdits(confirmed: number, send: (edits: NumberedEdit[]) => void) {
+  // A restarted server has confirmed nothing, but its scenario already holds the earlier edits.
+  const [done, setDone] = useState(confirmed);
+  if (confirmed > done) setDone(confirmed);
   const latest = useRef<NumberedEdit[]>([]);
   const [sent, setSent] = useState<NumberedEdit[]>([]);
 

@@ -30,7 +30,10 @@ export function useView(chain: Chain, focus: Part | undefined) {
   function zoomTo([x, y]: Point) {
     const within = (at: number, start: number, length: number, seen: number) =>
       seen >= length ? start + length / 2 : Math.min(Math.max(at, start + seen / 2), start + length - seen / 2);
-    centre([within(x, left - 24, wide + 48, width / READING_ZOOM), within(y, top, high, height / READING_ZOOM)], READING_ZOOM);
+    centre(
+      [within(x, left - 24, wide + 48, width / READING_ZOOM), within(y, top, high, height / READING_ZOOM)],
+      READING_ZOOM,
+    );
   }
 
   function home() {
@@ -57,7 +60,9 @@ export function useView(chain: Chain, focus: Part | undefined) {
     const old = before.current;
     before.current = { chain, width, height };
     const places = new Set([...old.chain.pools, ...old.chain.pipelines].map(({ centre }) => String(centre)));
-    const changed = [...chain.pools, ...(isLarge ? [] : chain.pipelines)].filter(({ centre }) => !places.has(String(centre)));
+    const changed = [...chain.pools, ...(isLarge ? [] : chain.pipelines)].filter(
+      ({ centre }) => !places.has(String(centre)),
+    );
     const reshaped = String(chain.bounds) !== String(old.chain.bounds);
     const replaced = chain.opened !== old.chain.opened || (chain.automatic && chain.pools.length > 0 && reshaped);
     if (width !== old.width || height !== old.height || replaced) home();

@@ -30,16 +30,27 @@ function Row({ part, edit, children }: { part: PartName; edit: Editor; children:
       </td>
       {children}
       <td className="actions">
-        <Button label="Settings" help="Show its settings in the panel" onClick={() => edit({ type: "select", ...part })} />
+        <Button
+          label="Settings"
+          help="Show its settings in the panel"
+          onClick={() => edit({ type: "select", ...part })}
+        />
         <Button icon="duplicate" label="Duplicate" onClick={() => edit({ type: "duplicate", ...part })} />
-        {part.kind === "pipeline" && <Button icon="split" label="Split" onClick={() => edit({ type: "split", name: part.name })} />}
+        {part.kind === "pipeline" && (
+          <Button icon="split" label="Split" onClick={() => edit({ type: "split", name: part.name })} />
+        )}
         <Button icon="delete" label="Delete" onClick={() => edit({ type: "delete", ...part })} />
       </td>
     </tr>
   );
 }
 
-function Choice(props: { label: string; value: string; meanings: Record<string, string>; onChange(choice: string): void }) {
+function Choice(props: {
+  label: string;
+  value: string;
+  meanings: Record<string, string>;
+  onChange(choice: string): void;
+}) {
   return (
     <select aria-label={props.label} value={props.value} onChange={(event) => props.onChange(event.target.value)}>
       {Object.entries(props.meanings).map(([choice, meaning]) => (
@@ -53,19 +64,38 @@ function PoolCells({ pool: { name, centre, inputs, outputs, split, merge }, edit
   return (
     <>
       <td>
-        {inputs.length < 2 ? (inputs[0] ?? "none") : (
-          <Choice label="Merge" value={merge} meanings={MERGES} onChange={(choice) => edit({ type: "choose_merge", name, choice })} />
+        {inputs.length < 2 ? (
+          (inputs[0] ?? "none")
+        ) : (
+          <Choice
+            label="Merge"
+            value={merge}
+            meanings={MERGES}
+            onChange={(choice) => edit({ type: "choose_merge", name, choice })}
+          />
         )}
       </td>
       <td>
-        {outputs.length < 2 ? (outputs[0] ?? "none") : (
-          <Choice label="Split" value={split} meanings={SPLITS} onChange={(choice) => edit({ type: "choose_split", name, choice })} />
+        {outputs.length < 2 ? (
+          (outputs[0] ?? "none")
+        ) : (
+          <Choice
+            label="Split"
+            value={split}
+            meanings={SPLITS}
+            onChange={(choice) => edit({ type: "choose_split", name, choice })}
+          />
         )}
       </td>
       {["X", "Y"].map((axis, index) => (
         <td key={axis} className="place">
-          <TextField aria-label={axis} type="number" step={20} value={String(centre[index])}
-            onCommit={(text) => edit({ type: "move", name, to: index ? [centre[0], +text] : [+text, centre[1]] })} />
+          <TextField
+            aria-label={axis}
+            type="number"
+            step={20}
+            value={String(centre[index])}
+            onCommit={(text) => edit({ type: "move", name, to: index ? [centre[0], +text] : [+text, centre[1]] })}
+          />
         </td>
       ))}
     </>
@@ -75,8 +105,12 @@ function PoolCells({ pool: { name, centre, inputs, outputs, split, merge }, edit
 function PipelineCells({ line, edit }: { line: PipelineRow; edit: Editor }) {
   return (["source", "target"] as const).map((end) => (
     <td key={end}>
-      <TextField aria-label={end === "source" ? "From" : "To"} list="pools" value={line[end]}
-        onCommit={(pool) => edit({ type: "reconnect", ...line, [end]: pool })} />
+      <TextField
+        aria-label={end === "source" ? "From" : "To"}
+        list="pools"
+        value={line[end]}
+        onCommit={(pool) => edit({ type: "reconnect", ...line, [end]: pool })}
+      />
     </td>
   ));
 }
@@ -87,11 +121,19 @@ function Listing({ title, heads, rows }: { title: string; heads: string[]; rows:
     <div className="listing">
       <table aria-label={title}>
         <thead>
-          <tr>{heads.map((head) => <th key={head} scope="col">{head}</th>)}</tr>
+          <tr>
+            {heads.map((head) => (
+              <th key={head} scope="col">
+                {head}
+              </th>
+            ))}
+          </tr>
         </thead>
         <tbody>{rows.slice(0, most)}</tbody>
       </table>
-      {rows.length > most && <Button label={`Show more (${rows.length - most} left)`} onClick={() => setMost(most * 2)} />}
+      {rows.length > most && (
+        <Button label={`Show more (${rows.length - most} left)`} onClick={() => setMost(most * 2)} />
+      )}
     </div>
   );
 }
@@ -115,35 +157,67 @@ function Table({ data, send, dark }: Props<Data, NumberedEdit[]>) {
       <Row key={key} part={{ kind: "pool", name: pool.name }} edit={edit}>
         <PoolCells pool={pool} edit={edit} />
       </Row>
-    ) : [],
+    ) : (
+      []
+    ),
   );
   const pipelines = data.pipelines.flatMap((line, key) =>
     matches(line.name, line.source, line.target) ? (
       <Row key={key} part={{ kind: "pipeline", name: line.name }} edit={edit}>
         <PipelineCells line={line} edit={edit} />
       </Row>
-    ) : [],
+    ) : (
+      []
+    ),
   );
   return (
-    <section className={dark ? "canvas dark table" : "canvas table"} aria-label="The chain as tables" data-sending={pending.length > 0 || undefined}>
+    <section
+      className={dark ? "canvas dark table" : "canvas table"}
+      aria-label="The chain as tables"
+      data-sending={pending.length > 0 || undefined}
+    >
       <div className="line">
-        <input type="search" aria-label="Find by name" placeholder="Find by name" onChange={(event) => setSought(event.target.value)} />
+        <input
+          type="search"
+          aria-label="Find by name"
+          placeholder="Find by name"
+          onChange={(event) => setSought(event.target.value)}
+        />
         <Button icon="tidy" label="Tidy the layout" onClick={() => edit({ type: "tidy" })} />
         <p role="status">{data.message}</p>
       </div>
       <Listing title="Pools" heads={["Pool", "Inputs", "Outputs", "X", "Y", "Actions"]} rows={pools} />
       <form className="line" onSubmit={submitted(({ pool }) => edit({ type: "add", name: pool }))}>
-        <input name="pool" aria-label="Name of the new pool" placeholder="New pool" maxLength={200} autoComplete="off" />
+        <input
+          name="pool"
+          aria-label="Name of the new pool"
+          placeholder="New pool"
+          maxLength={200}
+          autoComplete="off"
+        />
         <button>Add the pool</button>
       </form>
       <Listing title="Pipelines" heads={["Pipeline", "From", "To", "Actions"]} rows={pipelines} />
-      <form className="line" onSubmit={submitted(({ line, source, target }) => edit({ type: "connect", name: line, source, target }))}>
-        <input name="line" aria-label="Name of the new pipeline" placeholder="New pipeline" maxLength={200} autoComplete="off" />
+      <form
+        className="line"
+        onSubmit={submitted(({ line, source, target }) => edit({ type: "connect", name: line, source, target }))}
+      >
+        <input
+          name="line"
+          aria-label="Name of the new pipeline"
+          placeholder="New pipeline"
+          maxLength={200}
+          autoComplete="off"
+        />
         <input name="source" aria-label="From pool" placeholder="From pool" list="pools" required autoComplete="off" />
         <input name="target" aria-label="To pool" placeholder="To pool" list="pools" required autoComplete="off" />
         <button>Add the pipeline</button>
       </form>
-      <datalist id="pools">{data.pools.map(({ name }) => <option key={name} value={name} />)}</datalist>
+      <datalist id="pools">
+        {data.pools.map(({ name }) => (
+          <option key={name} value={name} />
+        ))}
+      </datalist>
     </section>
   );
 }
