@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import itertools
 import random
 import time
 from dataclasses import dataclass, field
@@ -25,6 +26,7 @@ _SLIDERS = ("threads", "t_max", "time", "rate", "records")
 class Tally:
     waits_ms: list[float] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    tightened: int = 0  # moves made after the answer before had become final
     memory_mb: list[float] = field(default_factory=list)
 
     @property
@@ -34,7 +36,8 @@ class Tally:
     def __str__(self) -> str:
         return (
             f"{len(self.waits_ms):,} first answers, median {np.median(self.waits_ms):.0f} ms, "
-            f"95th percentile {self.p95:.0f} ms, {len(self.errors)} errors"
+            f"95th percentile {self.p95:.0f} ms, {len(self.errors)} errors; "
+            f"{self.tightened / len(self.waits_ms):.0%} final before the next move"
         )
 
 
@@ -58,14 +61,16 @@ async def _work(url: str, seed: int, seconds: float, tally: Tally) -> None:
     chance, names = random.Random(seed), presets.names()
     await asyncio.sleep(chance.uniform(0, THINKING_SECONDS))
     async with visiting(url) as visitor:
-        await visitor.open(change(presets.load(names[seed % len(names)]), {("seed",): seed}))
-        await visitor.answered()
+        async with asyncio.timeout(GIVING_UP_SECONDS):
+            await visitor.open(change(presets.load(names[seed % len(names)]), {("seed",): seed}))
+            await visitor.answered()
         sliders = _sliders(visitor)
         values = [slider["value"] for slider in sliders]
         seen = {tuple(values)}
         begin = time.monotonic() + chance.uniform(0, THINKING_SECONDS)
         for due in np.arange(begin, begin + seconds, THINKING_SECONDS):
             await asyncio.sleep(due - time.monotonic())
+            tally.tightened += visitor.stage == "final"
             moved = values
             while tuple(moved) in seen:
                 place = chance.randrange(len(sliders))
@@ -82,9 +87,13 @@ async def _work(url: str, seed: int, seconds: float, tally: Tally) -> None:
 
 
 async def _hog(url: str) -> None:
+    chain = heaviest()
     async with visiting(url) as visitor:
-        await visitor.open(heaviest())
-        await asyncio.Event().wait()
+        for seed in itertools.count():
+            await visitor.open(change(chain, {("seed",): seed}))
+            await visitor.answered(final=True)
+            if visitor.errors:
+                raise RuntimeError(f"the heaviest request: {visitor.errors[0]}")
 
 
 async def _watch_memory(server: psutil.Process, tally: Tally) -> None:

@@ -47,8 +47,8 @@ class Visitor:
         while json.loads(self._components[component][1])["handled"] < self._sent:
             await self._next_page()
 
-    async def answered(self) -> None:
-        while self.stage in ("waiting", "outdated"):
+    async def answered(self, *, final: bool = False) -> None:
+        while self.stage in ("waiting", "outdated") or (final and self.stage == "first"):
             await self._next_page()
         if self.stage == "none":
             self.errors.append("the scenario was refused")

@@ -200,10 +200,10 @@ def _within(result: Result) -> tuple[Array, Array]:
 def latency(results: Results) -> Figure:
     """The share of records that reach a target within each time. Results that have no latencies are left out."""
     curves = {name: _within(result) for name, result in results.items() if result.latency_counts.any()}
-    shortest = min((times[0] for times, _ in curves.values()), default=1)
+    median = min((np.interp(50, within.mean(axis=0), times) for times, within in curves.values()), default=1)
     longest = max((times[-1] for times, _ in curves.values()), default=1)
-    is_wide = longest > 100 * shortest
-    divisor, title = style.time_axis((shortest * longest) ** 0.5 if is_wide else longest, "Latency")
+    is_wide = longest > 20 * median
+    divisor, title = style.time_axis(median if is_wide else longest, "Latency")
     traces = [
         trace
         for i, name in enumerate(results)

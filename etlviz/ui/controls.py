@@ -7,7 +7,7 @@ from etlviz.analysis.answer import Answer
 from etlviz.scenario import PHASE_KINDS, Phase, Pipeline, Pool, Scenario
 from etlviz.ui import forms, state
 from etlviz.ui.forms import changes, group
-from etlviz.ui.forms.fields import Field, action, field, fields_at, keys_of, timing_fields
+from etlviz.ui.forms.fields import Field, action, field, fields_at, keys_of, peak_field, timing_fields
 
 _SOURCES_SHOWN = 3  # others are set by selecting them
 
@@ -44,7 +44,7 @@ def focus(answer: Answer | None) -> Focus | None:
 
 def show(answer: Answer | None) -> None:
     scenario, chosen = state.current().scenario, focus(answer)
-    data: dict[str, Any] = {}
+    data: dict[str, Any] = {"panel": True}
     main, more = [], []
     if chosen:
         main, more = (_pipeline_groups if chosen.kind == "pipeline" else _pool_groups)(scenario, chosen)
@@ -142,11 +142,13 @@ def _input_fields(scenario: Scenario, chosen: Focus | None) -> list[Field]:
     sources = [name for name in scenario.sources if not chosen or chosen[:2] != ("pool", name)]
     fields = []
     for name in sources[:_SOURCES_SHOWN]:
-        for key, label in (("rate", "Arrival rate"), ("records", "Backlog")):
-            if getattr(scenario.pools[name], key) is not None:
-                fields.append(
-                    field(scenario, ("pools", name, key), f"{label}: {name}" if len(scenario.sources) > 1 else label)
-                )
+        pool = scenario.pools[name]
+        own = fields_at(
+            scenario, ("pools", name), [key for key in ("rate", "records") if getattr(pool, key) is not None]
+        )
+        if isinstance(pool.rate, tuple) and any(rate for _, rate in pool.rate):
+            own.insert(0, peak_field(scenario, name))
+        fields += [item | {"label": f"{item['label']}: {name}"} for item in own] if len(scenario.sources) > 1 else own
     return [*fields, field(scenario, ("duration",))]
 
 

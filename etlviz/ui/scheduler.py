@@ -8,6 +8,7 @@ from threading import Event, Lock
 
 HEAD_START = 1.0  # seconds of work for which a first answer goes before everything else
 _STINT = 0.5  # other work keeps its place for this long, so that a short job ends rather than many staying half done
+_LONGEST_HOLD = 1.0  # after this long with no turn, a claim stops holding work back: it may be waiting for that work
 _BAND = 0.1  # first answers that have had about as much work go in order of arrival
 
 
@@ -44,14 +45,16 @@ class Scheduler:
         self._free = cores
         self._lock = Lock()
         self._waiting: list[tuple[Claim, Event]] = []
-        self._foreground: set[Claim] = set()
+        self._holds: dict[Claim, float] = {}  # when each lapses
 
     @contextmanager
     def turn(self, claim: Claim) -> Iterator[None]:
         granted = Event()
         with self._changing():
             self._waiting.append((claim, granted))
-        granted.wait()
+        while not granted.wait(_LONGEST_HOLD):
+            with self._changing():
+                pass  # a hold may have lapsed
         start = time.monotonic()
         try:
             yield
@@ -59,23 +62,26 @@ class Scheduler:
             with self._changing():
                 claim.charge(time.monotonic() - start)
                 self._free += 1
+                if claim in self._holds:
+                    self._holds[claim] = time.monotonic() + _LONGEST_HOLD
 
     def hold(self, claim: Claim) -> None:
         """Keep other work back while this claim is urgent, between its turns too."""
         with self._changing():
-            self._foreground.add(claim)
+            self._holds[claim] = time.monotonic() + _LONGEST_HOLD
 
     def release(self, claim: Claim) -> None:
         with self._changing():
-            self._foreground.discard(claim)
+            self._holds.pop(claim, None)
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
         with self._lock:
             yield
+            now = time.monotonic()
             while self._free and self._waiting:
                 claim, granted = entry = min(self._waiting, key=lambda waiting: waiting[0].rank)
-                if not claim.urgent and any(other.urgent for other in self._foreground):
+                if not claim.urgent and any(other.urgent and end > now for other, end in self._holds.items()):
                     break
                 self._waiting.remove(entry)
                 self._free -= 1

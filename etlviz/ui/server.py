@@ -1,6 +1,7 @@
 """Starting the dashboard's server."""
 
 import gc
+import socket
 import sys
 import tomllib
 import webbrowser
@@ -30,10 +31,15 @@ def page() -> None:
 
 @asynccontextmanager
 async def lifespan(app: Any) -> AsyncIterator[None]:
-    sys.setswitchinterval(0.001)  # at the default 5 ms, a page run queues behind background NumPy at every step
+    sys.setswitchinterval(0.00025)  # at the default 5 ms, a page run queues behind background Python at every step
     Thread(target=_prepare, daemon=True).start()
+    host = st.get_option("server.address")
+    is_open_to_all = host in (None, "0.0.0.0", "::")
+    url = _url("localhost" if is_open_to_all else host)
+    others = f", and at {_url(socket.gethostname())} from other machines" if is_open_to_all else ""
+    print(f"etlviz is at {url}{others}. Ctrl+C stops it.", flush=True)
     if not st.get_option("server.headless"):
-        Timer(0.5, webbrowser.open, [_url()]).start()
+        Timer(0.5, webbrowser.open, [url]).start()
     yield
 
 
@@ -54,10 +60,9 @@ def _prepare() -> None:
     gc.freeze()  # later collections skip all that the imports and the compiler left, and so stay short
 
 
-def _url() -> str:
-    host, port, prefix = (st.get_option(f"server.{name}") for name in ("address", "port", "baseUrlPath"))
-    host = "localhost" if host in (None, "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    return f"http://{host}:{port}/{prefix.strip('/')}"
+def _url(host: str) -> str:
+    port, prefix = st.get_option("server.port"), st.get_option("server.baseUrlPath")
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/{prefix.strip('/')}"
 
 
 def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -68,7 +73,9 @@ def _dotted(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]
 def serve(host: str, port: int | None, prefix: str, open_browser: bool) -> None:
     """Run until interrupted. Without a port, the first free one from 8501 is taken."""
     settings = dict(_dotted(tomllib.loads(_SETTINGS.read_text(encoding="utf-8"))))
-    settings |= {"server.address": host, "server.baseUrlPath": prefix.strip("/"), "server.headless": not open_browser}
+    settings |= {"server.address": host, "server.baseUrlPath": prefix.strip("/")}
+    if not open_browser:
+        settings["server.headless"] = True
     if port is not None:
         settings["server.port"] = port
     st.App(page, **OPTIONS).run(config=settings)

@@ -53,7 +53,8 @@ class Job(pacing.Pacer):
     def watch(self, watcher: Watcher) -> bool:
         """False if that comes too late to keep the job going."""
         with self._news:
-            self.watchers.add(watcher)
+            if not self.done:
+                self.watchers.add(watcher)
             return not self.cancelled
 
     @contextmanager

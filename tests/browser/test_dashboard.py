@@ -35,7 +35,7 @@ def test_pick_butterfly_drag_a_slider_undo_and_send_the_link(visit):
     for part in (".etl-verdict", ".st-key-graph", "[aria-label='Duration slider']", ".chart"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
 
-    drag(page, "Threads", 0.4)
+    drag(page, "Threads", 0.75)
     edited = scenario_of(page)
     assert edited.phases["customers.transform"].threads == int(field(page, "Threads").input_value()) > 20
     assert len(page.url) < 2000

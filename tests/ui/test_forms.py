@@ -5,6 +5,7 @@ import pytest
 
 from etlviz.scenario import InputError, Scenario, parse, problems, value_at
 from etlviz.scenario.fields import Part
+from etlviz.scenario.races import Races  # set in its own view
 from etlviz.ui import controls, state
 from etlviz.ui.forms import changes, wording
 from etlviz.ui.forms.changes import changed
@@ -79,7 +80,7 @@ def test_every_key_of_the_schema_has_a_field(panel):
     drawn = {("Pipeline", "source"), ("Pipeline", "target"), ("Pool", "position")}
     recorded = {("Scenario", "version"), ("Scenario", "import_notes"), ("Pool", "assumed"), ("Pipeline", "assumed")}
     as_timing = {("Curve", "family")}
-    missing = set(schema_keys(Scenario, {Scenario})) - offered - {("Scenario", "pinned")}
+    missing = set(schema_keys(Scenario, {Scenario, Races})) - offered - {("Scenario", "pinned")}
     assert missing == drawn | recorded | as_timing
 
 
@@ -109,9 +110,18 @@ def test_a_daily_profile_keeps_the_mean_rate_and_one_value_ends_it():
     starts, rates = zip(*daily.pools["a"].rate, strict=True)
     records = sum(rate * (end - start) for start, end, rate in zip(starts, [*starts[1:], 86_400], rates, strict=True))
     assert records == pytest.approx(100 * 86_400)
-    assert daily.pools["a"].repeat == 86_400
+    assert daily.pools["a"].repeat == daily.duration == 86_400
     assert not problems(daily)
     assert changed(daily, ("pools", "a", "rate"), "100").pools == CHAIN.pools
+
+
+def test_the_peak_scales_a_whole_schedule_and_large_numbers_read_back():
+    steps = changed(CHAIN, ("pools", "a", "rate"), [["0s", "10"], ["30s", "40"]])
+    assert changed(steps, ("pools", "a", "peak"), "3600/min").pools["a"].rate == ((0, 15), (30, 60))
+    backlog = ("pools", "a", "records")
+    large = changed(CHAIN, backlog, "2.8e8")
+    assert field(large, backlog)["text"] == "280 000 000"
+    assert changed(CHAIN, backlog, "280 000 000") == large
 
 
 def test_steps_may_be_typed_in_any_order():

@@ -71,7 +71,8 @@ def test_long_work_goes_to_the_back_after_a_stint():
     assert order_of_turns({"sweep": sweep, "refinement": refinement}) == ["refinement", "sweep"]
 
 
-def test_other_work_waits_between_the_turns_of_a_first_answer():
+def test_other_work_waits_between_the_turns_of_a_first_answer(monkeypatch):
+    monkeypatch.setattr("etlviz.ui.scheduler._LONGEST_HOLD", 60)
     scheduler, first = Scheduler(cores=2), Claim(first_answer=True)
     ran = threading.Event()
 
@@ -86,6 +87,13 @@ def test_other_work_waits_between_the_turns_of_a_first_answer():
         assert not ran.is_set()
     scheduler.release(first)
     assert ran.wait(30)
+
+
+def test_a_hold_that_is_never_released_lapses(monkeypatch):
+    monkeypatch.setattr("etlviz.ui.scheduler._LONGEST_HOLD", 0.01)
+    workers = Workers()
+    workers.scheduler.hold(Claim(first_answer=True))
+    assert finished(workers.job("key", pacing.turn()(abs), (-1,), always)).value == 1
 
 
 def endless(turns):

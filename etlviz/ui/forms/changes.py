@@ -19,7 +19,7 @@ from etlviz.scenario import (
     spec,
     value_at,
 )
-from etlviz.scenario.fields import NAME, Points
+from etlviz.scenario.fields import NAME, RATE, Points
 
 Changes = dict[Path, Any]
 
@@ -35,7 +35,8 @@ _STARTERS: dict[str, dict[str, Any]] = {
     "tracing": {"every": 1000},
     **{kind: {"threads": 4, "time": "2ms"} for kind in PHASE_KINDS},
 }
-_WORKING_DAY = {0: 0.3, 6: 0.8, 9: 1.6, 12: 1.4, 15: 1.6, 18: 1.1, 21: 0.6}  # hour: times the mean rate, which it keeps
+_DAY = 86_400
+_WORKING_DAY = {0: 0.3, 6: 0.8, 9: 1.6, 12: 1.4, 15: 1.6, 18: 1.3, 21: 0.7}  # hour: times the mean rate, which it keeps
 
 
 def changed(scenario: Scenario, path: Path, value: Any) -> Scenario:
@@ -56,6 +57,8 @@ def changed(scenario: Scenario, path: Path, value: Any) -> Scenario:
             return _limit_renamed(scenario, path[1], NAME.read(value or ""))
         case Pipeline(), _ if key in PHASE_KINDS and value is None:
             return change(scenario, _without_phase(scenario, owner, path))
+        case Pool(), "rate" if value == DAILY:
+            return change(scenario, _daily_profile(scenario, place, owner))
         case Scenario(), "limits":
             return change(scenario, _new_limit(scenario, value))
     if value is ADD:
@@ -65,25 +68,23 @@ def changed(scenario: Scenario, path: Path, value: Any) -> Scenario:
     elif isinstance(value, list) and isinstance(kind := spec(type(owner), key).kind, Points):
         with suppress(InputError):  # the schema's own check then names the entry
             value = sorted(value, key=lambda point: kind.x.read(point[0]))
-    return change(scenario, {(*place, name): new for name, new in _together(scenario, owner, key, value).items()})
+    return change(scenario, {(*place, name): new for name, new in _together(owner, key, value).items()})
 
 
 def _read(part: Any, key: str, value: Any) -> Any:
     return spec(part, key).kind.read(value)  # type: ignore[union-attr]
 
 
-def _together(scenario: Scenario, owner: Any, key: str, value: Any) -> dict[str, Any]:
+def _together(owner: Any, key: str, value: Any) -> dict[str, Any]:
     match owner, key:
         case Phase(), "timing":
             return {"curve": None, "time": None, "uniform": None} | _timing(owner, value)
         case Phase(), "partitions" if value is None:
             return {"partitions": None, "skew": None}
-        case Pool(), "rate" if value == DAILY:
-            mean = owner.rate_steps[-1][1] or 100
-            return {
-                "rate": [[f"{hour}h", _round(mean * times)] for hour, times in _WORKING_DAY.items()],
-                "repeat": "1d",
-            }
+        case Pool(), "peak":
+            peak = max(rate for _, rate in owner.rate_steps)
+            factor = RATE.read(value) / peak
+            return {"rate": [[start, float(f"{rate * factor:.6g}")] for start, rate in owner.rate_steps]}
         case Pool(), "rate" if not isinstance(value, list):
             return {"rate": value, "repeat": None} | (
                 {"records": None} if value and owner.records == "unlimited" else {}
@@ -132,6 +133,16 @@ def _as_points(scenario: Scenario, key: str, value: float | None) -> list[list[f
     """Two equal points to edit, so that nothing changes yet."""
     level = 100 if value is None else value
     return [[1, level], [32, level]] if key == "cv" else [[0, level], [(scenario.duration or 60) / 2, level]]
+
+
+def _daily_profile(scenario: Scenario, path: Path, pool: Pool) -> Changes:
+    mean = pool.rate_steps[-1][1] or 100
+    return {
+        (*path, "rate"): [[f"{hour}h", _round(mean * times)] for hour, times in _WORKING_DAY.items()],
+        (*path, "repeat"): _DAY,
+        (*path, "records"): pool.backlog or None,
+        ("duration",): max(scenario.duration or 0, _DAY),
+    }
 
 
 def _without_phase(scenario: Scenario, line: Pipeline, path: Path) -> Changes:

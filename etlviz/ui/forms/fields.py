@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from etlviz.scenario import Curve, Path, Phase, Scenario, spec, value_at
 from etlviz.scenario.curves import FAMILY_KEYS
-from etlviz.scenario.fields import Choice, Many, Pair, Part, Points, Quantity, Words
+from etlviz.scenario.fields import RATE, Choice, Many, Pair, Part, Points, Quantity, Words
 from etlviz.ui.forms import wording
 
 Field = dict[str, Any]
@@ -123,10 +123,23 @@ def _rows(rows: list[Any], columns: list[str]) -> Field:
     return {"type": "rows", "rows": [_texts(row) for row in rows], "columns": columns}
 
 
+def _spelled(value: Any) -> str:
+    if isinstance(value, int) and value >= 1e6:
+        return f"{value:,}".replace(",", " ")  # a comma would not read back
+    return "" if value is None else str(value)
+
+
+def peak_field(scenario: Scenario, pool: str) -> Field:
+    """One slider for a whole schedule of arrivals."""
+    peak = max(rate for _, rate in scenario.pools[pool].rate_steps)
+    named = {"path": ("pools", pool, "peak"), "label": "Peak arrival rate", "help": "Scales every step of the rate."}
+    return named | _number(RATE, "peak", peak)
+
+
 def _number(kind: Quantity, key: str, value: Any) -> Field:
     return {
         "type": "number",
-        "text": "" if value is None else str(kind.write(value)),
+        "text": _spelled(kind.write(value)),
         "value": value if isinstance(value, int | float) else None,
         "unit": kind.unit,
         "scale": {"low": kind.low, "high": kind.high, "whole": kind.whole, **wording.slider(kind, key)},

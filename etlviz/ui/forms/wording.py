@@ -82,7 +82,7 @@ def slider(kind: Quantity, key: str) -> dict[str, Any]:
     if key in _LINEAR_TOPS:
         return {"top": _LINEAR_TOPS[key]}
     if kind.unit == "threads" and kind.whole:
-        return {"top": 64}
+        return {"top": 32}
     if kind.high == 1:
         return {"top": 1}
     return {} if key in ("seed", "price") else {"typical": _TYPICAL.get(kind.unit, 10)}

@@ -10,7 +10,7 @@ import type { Chooser, Data, Event, Field, FieldOf } from "./types";
 function Form({ data, send, handled }: Props<Data, Event>) {
   return (
     <FormContext value={{ set: (path, value) => send({ path, value }), handled, names: data.names }}>
-      <div className={data.chooser ? "form panel" : "form"}>
+      <div className={data.panel ? "form panel" : "form"}>
         {data.chooser && <PartChooser {...data.chooser} pipelines={data.names.pipelines} send={send} />}
         {data.groups.map((group) => (group.folded ? <Folded key={group.title} {...group} /> : <Open key={group.title} {...group} />))}
       </div>

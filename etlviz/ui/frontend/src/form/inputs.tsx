@@ -94,10 +94,10 @@ interface SliderProps {
 }
 
 function Slider({ field: { label, value, scale, unit }, text, onMove, onRelease }: SliderProps) {
-  // The scale holds still, until the value reaches its end or is typed beyond it.
+  // The scale holds still, until the value reaches an end or is typed beyond it.
   const anchor = useRef(value);
   const around = useMemo(() => stopsAround(anchor.current, scale, unit), [anchor.current]);
-  const outside = value !== null && (value >= around.at(-1)! || (!scale.top && value <= around[0]));
+  const outside = value !== null && (value >= around.at(-1)! || value <= (scale.top ? around.at(-1)! / 10 : around[0]));
   if (outside) anchor.current = value;
   const base = outside ? stopsAround(value, scale, unit) : around;
   const stops = [...new Set(value === null ? base : [...base, value])].sort((a, b) => a - b);

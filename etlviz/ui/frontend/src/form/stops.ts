@@ -26,7 +26,7 @@ export function stopsAround(anchor: number | null, { low, high, whole, top, typi
 
 /** A stop as the scenario file would spell it. */
 export function spell(value: number, unit: string): string {
-  if (unit !== "s" || !value) return String(value);
+  if (unit !== "s" || !value) return value < 1e6 ? String(value) : value.toLocaleString("en").replaceAll(",", " ");
   const [name, size] = timeUnit(value);
   return `${tidy(value / size)}${name}`;
 }

@@ -37,6 +37,7 @@ export interface Chooser {
 }
 
 export interface Data {
+  panel?: boolean;
   chooser?: Chooser;
   groups: { title: string; fields: Field[]; folded: boolean }[];
   names: Record<string, string[]>;

@@ -13,10 +13,11 @@ export function useAddress({ session, address }: Data, send: Send) {
     return () => window.removeEventListener("popstate", visit);
   }, []);
 
-  const entry = useRef(0);
+  const entry = useRef<number | null>(null);
   useEffect(() => {
-    if (!address) {
-      entry.current = 0;
+    // A page that has just loaded speaks first even to a server that remembers the tab.
+    if (!address || entry.current === null) {
+      entry.current = address?.entry ?? 0;
       visit();
       return;
     }
