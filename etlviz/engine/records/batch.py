@@ -86,7 +86,7 @@ class Batch:
         )
 
     def overdue(self, member: int = 0) -> int:
-        """Waiting records that are already older than goal.freshness."""
+        """Records on their way that are already older than goal.freshness."""
         return summary.overdue(self._members[member].run)
 
     def results(self) -> list[Result]:
@@ -97,4 +97,4 @@ class Batch:
         ]
 
     def _events(self) -> int:
-        return sum(int(member.run.clock[0]["serial"]) for member in self._members)
+        return sum(int(member.run.clock[0]["effort"]) for member in self._members)

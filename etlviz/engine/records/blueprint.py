@@ -1,6 +1,5 @@
 """A scenario laid out as the kernel's arrays, once for all its replications."""
 
-import hashlib
 import math
 from itertools import accumulate
 from typing import Any
@@ -12,6 +11,7 @@ from etlviz.engine import demand
 from etlviz.engine.records import quantiles
 from etlviz.engine.records.kernel import state
 from etlviz.engine.records.kernel.state import ENDLESS, NEVER, TICKS
+from etlviz.engine.seeds import stream_seed
 from etlviz.scenario import Background, Phase, Pipeline, Pool, Scenario, endless_pipelines, wiring
 
 Fields = dict[str, Any]
@@ -60,6 +60,10 @@ class Blueprint:
         self.backlogs = self._backlog_array()
         self.timers = as_array(state.SLOT, self._timers)
         self.stages = as_array(state.STAGE, self._stages)
+        plain = ~self.stages["special"]
+        self.stages["passes_straight_on"] = (
+            plain & np.roll(plain, -1) & ~self.stages["selects"] & ~self.stages["is_last"]
+        )
         self.links = as_array(state.LINK, self._links)
         self.pools = as_array(state.POOL, self._pools)
         self.segments = as_array(state.SEGMENT, self._segments)
@@ -67,10 +71,7 @@ class Blueprint:
         self.members = np.array(self._members, np.uint32)
 
     def streams(self, replication: int) -> NDArray[np.uint64]:
-        """Seeds go by name, so a what-if that adds or changes one part leaves the others' numbers alone."""
-        start = f"{self.scenario.seed} {replication} "
-        digests = (hashlib.blake2b((start + name).encode(), digest_size=8).digest() for name in self._stream_names)
-        return np.frombuffer(b"".join(digests), "<u8").astype(np.uint64)
+        return np.array([stream_seed(self.scenario.seed, replication, name) for name in self._stream_names], np.uint64)
 
     def thread_change(self, name: str, threads: int) -> Fields:
         phase, working = self.phases[name], min(threads, self.ceilings[name])

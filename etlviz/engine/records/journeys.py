@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
 from etlviz.engine import demand, pacing
 from etlviz.engine.records import sizing, summary
 from etlviz.engine.records.blueprint import Blueprint
@@ -56,6 +58,7 @@ class Journey:
 @dataclass(frozen=True)
 class Trace:
     journeys: tuple[Journey, ...]  # a source picks a tracer as it is taken, so none is listed while it waits there
+    stops: dict[str, tuple[tuple[float, float], ...]]  # when each pipeline was failed, in an outage or redoing work
     result: Result  # of this one replication; tracing changes none of its figures
 
 
@@ -67,7 +70,7 @@ def _journeys(rows: Any, blueprint: Blueprint) -> Iterator[Journey]:
         for stage, pool, times in zip(rows["stage"].tolist(), rows["pool"].tolist(), moments, strict=True)
     ]
     parents, fates = rows["parent"].tolist(), rows["fate"].tolist()
-    for leaf in sorted(set(range(1, len(rows))) - set(parents)):
+    for leaf in sorted({row for row in range(1, len(rows)) if fates[row] != state.STOP} - set(parents)):
         path = [leaf]
         while parents[path[-1]]:
             path.append(parents[path[-1]])
@@ -78,21 +81,36 @@ def _journeys(rows: Any, blueprint: Blueprint) -> Iterator[Journey]:
         yield Journey(steps[0].pool, record, steps, fate, last.pool if fate == "loaded" else None, ended)
 
 
+def _stops(rows: Any, blueprint: Blueprint, end: int) -> dict[str, tuple[tuple[float, float], ...]]:
+    rows = rows[1:][rows["fate"][1:] == state.STOP]
+    spells = np.column_stack([rows["queued"], np.where(rows["left"] < 0, end, rows["left"])]) / TICKS
+    return {
+        name: tuple(map(tuple, spells[rows["stage"] == first].tolist()))
+        for name, first in zip(blueprint.link_of, blueprint.links["first"], strict=True)
+    }
+
+
 def trace(scenario: Scenario, replication: int = 0) -> Trace:
     """Run one replication, following the records that `scenario.tracing` picks."""
     if scenario.tracing is None:
         raise InputError("tracing: say which records to follow, such as {every: 100}")
-    sizing.check_size(require_runnable(scenario), 1, demand.expected_events(scenario))
+    events = demand.expected_events(require_runnable(scenario))
+    sizing.check_size(scenario, 1, events)
     blueprint = Blueprint(scenario)
-    traced = Replication(blueprint, sizing.sizes(scenario, blueprint.wires), replication, visits=MOST_VISITS)
+    traced = Replication(
+        blueprint, sizing.sizes(scenario, blueprint.wires), replication, visits=MOST_VISITS, events=events
+    )
 
     def check_room() -> None:
         pacing.report(traced.now / traced.end)
         if traced.run.clock[0]["visits"] >= MOST_VISITS:
             limit = units.format_number(MOST_VISITS)
-            raise InputError(f"tracing.every: the tracers make more than the limit of {limit} stops. Follow fewer")
+            raise InputError(
+                f"tracing.every: the tracers make more than the limit of {limit} visits to phases. Follow fewer"
+            )
 
     traced.advance(NEVER, check_room)
     check_room()
     rows = traced.run.visits[: traced.run.clock[0]["visits"] + 1]
-    return Trace(tuple(_journeys(rows, blueprint)), Result(scenario, "records", (summary.outcome(traced),)))
+    result = Result(scenario, "records", (summary.outcome(traced),))
+    return Trace(tuple(_journeys(rows, blueprint)), _stops(rows, blueprint, traced.now), result)

@@ -13,9 +13,10 @@ from etlviz.engine.records.kernel import loop, state
 from etlviz.engine.records.kernel.backlogs import AT_FIRST_START
 from etlviz.engine.records.kernel.pools import LATENCY_BITS
 from etlviz.engine.records.kernel.state import ENDLESS, NEVER, Run
-from etlviz.scenario import bounds
+from etlviz.scenario import InputError, bounds
+from etlviz.scenario.errors import quoted
 
-_EVENTS_PER_TURN = 250_000
+_EFFORT_PER_TURN = 200_000
 
 
 def _fill_backlogs(run: Run, blueprint: Blueprint) -> None:
@@ -85,8 +86,9 @@ class Replication:
         number: int,
         *,
         visits: int = 0,
-        most_events: float = sizing.MOST_EVENTS,
+        events: float = sizing.MOST_EVENTS,
     ) -> None:
+        """`events` is how many are expected; a run that takes far more than that is cut off."""
         scenario = blueprint.scenario
         self.blueprint, self.run = blueprint, new_run(blueprint, sizes, number, visits)
         self.status = state.REACHED
@@ -96,7 +98,7 @@ class Replication:
         self.at_warmup: tuple[NDArray[Any], NDArray[Any]] | None = None  # counters and limits
         self.entered_by_deadline: NDArray[Any] | None = None
         self._most_working = np.array([phase.working(phase.most_threads) for phase in blueprint.phases.values()])
-        self._turns_left = 3 * most_events / _EVENTS_PER_TURN  # the loop also counts timers
+        self._most_effort = sizing.most_effort(scenario, events)
 
     @property
     def now(self) -> int:
@@ -135,21 +137,34 @@ class Replication:
             self.run = run._replace(**grown)
 
     def _run_to(self, stop: int, on_turn: Callable[[], None]) -> None:
-        handled = None
+        clock = self.run.clock[0]
         while True:
             with pacing.turn():
-                self.status = loop.advance(self.run, stop, _EVENTS_PER_TURN)
+                self.status = loop.advance(self.run, stop, _EFFORT_PER_TURN)
+                if (
+                    self.status == state.RUNNING
+                    and not clock["effort_limit"]
+                    and not stalls.can_move(self.run, self.blueprint)
+                ):
+                    self.status = state.STILL
             if self.status != state.RUNNING:
                 return
             on_turn()
-            self._turns_left -= 1
-            if self._turns_left < 0:
-                raise sizing.too_much_work()
-            # Random load keeps ticking in a stalled chain, which would otherwise never end.
-            before, handled = handled, self.run.stages["handled"].sum()
-            if before == handled and self.run.clock[0]["open_ended"] and not stalls.can_move(self.run, self.blueprint):
-                self.status = state.STILL
-                return
+            if clock["effort"] > self._most_effort:
+                raise self._never_ending()
+
+    def _never_ending(self) -> InputError:
+        links = self.run.links
+        name, worst = list(self.blueprint.link_of)[links["failures"].argmax()], links[links["failures"].argmax()]
+        if worst["failures"] > 1000 and worst["restarts"]:
+            return InputError(
+                f"{quoted(name)} has failed {worst['failures']:,} times without finishing. "
+                "Give it recovery_points that are closer together than its mtbf"
+            )
+        return InputError(
+            "failures, recovery points or background load come and go so often that the run passes the limit on work. "
+            "Make them rarer, or the run shorter"
+        )
 
     def _end_warmup(self) -> None:
         run = self.run

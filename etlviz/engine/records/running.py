@@ -24,16 +24,16 @@ def run_many(scenarios: Sequence[Scenario], replications: range | None = None) -
             sizing.check_size(scenario, len(own), events)
             blueprint = Blueprint(scenario)
             sizes = sizing.sizes(scenario, blueprint.wires)
-        jobs += [(blueprint, sizes, number, events, len(own)) for number in own]
+        jobs += [(blueprint, sizes, number, events) for number in own]
     done = [0.0] * len(jobs)
 
     def run_one(place: int) -> Outcome:
-        blueprint, sizes, number, events, count = jobs[place]
+        blueprint, sizes, number, events = jobs[place]
         with pacing.turn():
-            replication = Replication(blueprint, sizes, number, most_events=sizing.MOST_EVENTS / count)
+            replication = Replication(blueprint, sizes, number, events=events)
 
         def report(share: float | None = None) -> None:
-            by_events = replication.run.clock[0]["serial"] / (events + 1)
+            by_events = replication.run.clock[0]["effort"] / (events + 1)
             done[place] = share or min(max(replication.now / replication.end, by_events), 0.99)
             pacing.report(sum(done) / len(done))
 

@@ -9,6 +9,7 @@ from etlviz.engine.timeline import INTERVALS
 from etlviz.scenario import InputError, Scenario, Wiring, units
 
 MOST_EVENTS = 2e10  # for a scenario, over all its replications
+MOST_UNFORESEEN_EVENTS = 2e7  # in one replication
 MOST_IN_HAND = 5_000_000
 MOST_KEPT_VALUES = 4e7
 _VALUES_AT_FULL_DETAIL = 240_000
@@ -73,18 +74,19 @@ def check_in_hand(records: int) -> None:
         )
 
 
-def too_much_work() -> InputError:
-    return InputError(
-        f"simulating this record by record takes more than the limit of {units.format_number(MOST_EVENTS)} events. "
-        "Use the flow engine, a shorter duration or fewer replications"
-    )
+def most_effort(scenario: Scenario, events: float) -> float:
+    """Room for the timers and lots that go with so many events, and for failures, which are not foreseen."""
+    return events * (20 + len(scenario.pipelines)) + MOST_UNFORESEEN_EVENTS
 
 
 def check_size(scenario: Scenario, replications: int, events: float) -> None:
     """Refuse at once what would take too long or too much memory."""
     check_in_hand(_in_hand(scenario))
     if events * replications > MOST_EVENTS:
-        raise too_much_work()
+        raise InputError(
+            f"simulating this record by record takes more than the limit of {units.format_number(MOST_EVENTS)} events. "
+            "Use the flow engine, a shorter duration or fewer replications"
+        )
     intervals, columns = _detail(scenario)
     if (most := int(MOST_KEPT_VALUES / (2 * intervals * columns))) < replications:
         raise InputError(f"replications: the limit for a chain of this size is {most}")

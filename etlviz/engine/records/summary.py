@@ -87,8 +87,9 @@ def _latency(run: Run, counts: NDArray[Any]) -> Latency[float]:
 
 
 def overdue(run: Run) -> int:
-    """Waiting records that are already older than the freshness target."""
-    born_before, count = run.clock[0]["now"] - run.clock[0]["freshness"], 0
+    """Records on their way, waiting or in hand, that are already older than the freshness target."""
+    born_before, slots = run.clock[0]["now"] - run.clock[0]["freshness"], run.slots[: run.clock[0]["fresh_slot"]]
+    count = int(((slots["kind"] == state.WORK) & (slots["birth"] < born_before)).sum())
     for backlog in run.backlogs[run.backlogs["length"] > 0] if born_before > 0 else ():
         cohorts = run.cohorts[backlog["start"] + ((backlog["head"] + np.arange(backlog["length"])) & backlog["mask"])]
         count += int(cohorts["count"][(cohorts["birth"] >= 0) & (cohorts["birth"] < born_before)].sum())

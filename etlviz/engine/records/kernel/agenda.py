@@ -101,10 +101,11 @@ def earliest(run: Run) -> int:
     if clock.in_wheel:
         bucket = (clock.now >> clock.shift) & clock.mask
         ahead = run.occupied[np.uint32(bucket >> 6)] >> np.uint64(bucket & 63)
+        ahead |= run.occupied[np.uint32(((bucket + 64) & clock.mask) >> 6)] << _ONE << np.uint64(~bucket & 63)
         if ahead == 0:
             word = _next_word(run.occupied, (clock.mask + 1) >> 6, bucket >> 6)
             bucket, ahead = word << 6, run.occupied[word]
-        index = run.slots[run.buckets[np.uint32(bucket + np.int64(trailing_zeros(ahead)))]].next
+        index = run.slots[run.buckets[np.uint32((bucket + np.int64(trailing_zeros(ahead))) & clock.mask)]].next
     if clock.in_heap and _earlier(run.slots[run.heap[1]], run.slots[index]):
         index = run.heap[1]
     return index  # type: ignore[return-value]

@@ -3,7 +3,8 @@
 from etlviz.engine.records.kernel.agenda import after, reschedule
 from etlviz.engine.records.kernel.chance import EXPONENTIAL, draw, uniform
 from etlviz.engine.records.kernel.jit import cold
-from etlviz.engine.records.kernel.state import WORK, Row, Run
+from etlviz.engine.records.kernel.state import LOOKS_PER_EVENT, WORK, Row, Run
+from etlviz.engine.records.kernel.threads import redraw_next_time
 
 
 @cold
@@ -19,6 +20,8 @@ def switch(run: Run, load: Row, step: int) -> None:
     for place in range(load.stage_count):
         owner = run.members[load.stages + place]
         run.stages[owner].slowdown *= ratio
+        redraw_next_time(run, run.stages[owner])
+        run.clock[0].effort += run.stages[owner].busy + run.clock[0].fresh_slot // LOOKS_PER_EVENT
         for index in range(run.clock[0].fresh_slot):
             slot = run.slots[index]
             if slot.pending and slot.kind == WORK and slot.owner == owner:

@@ -1,7 +1,7 @@
 """Starting work at a stage that has batches, a cache, skew or shared limits. A single record is a batch of one."""
 
 from etlviz.engine.records.kernel import limits
-from etlviz.engine.records.kernel.agenda import reschedule
+from etlviz.engine.records.kernel.agenda import after, reschedule
 from etlviz.engine.records.kernel.chance import draw, uniform
 from etlviz.engine.records.kernel.jit import cold
 from etlviz.engine.records.kernel.partitions import claim_partition
@@ -23,7 +23,7 @@ def launch(run: Run, index: int) -> None:
         limits.put_aside(run, stage, leader, ticks)
         limits.claim(run, index)
     else:
-        begin_work(run, stage, leader, ticks)
+        begin_work(run, stage, leader, after(0, ticks * stage.slowdown))
 
 
 @cold
@@ -40,6 +40,7 @@ def gather(run: Run, index: int, slot: int) -> None:
         claim_partition(stage, run.slots[slot])
     stage.gather_tail = slot
     stage.gathered += 1
+    run.clock[0].effort += 1
     if stage.gathered == stage.batch_size:
         launch(run, index)
     elif stage.gathered == 1:

@@ -15,6 +15,12 @@ _ONE = np.uint64(1)
 
 
 @hot
+def step_back(run: Run, stream: int) -> None:
+    """Make the stream's next draw use the same bits as its last."""
+    run.streams[stream] -= _GOLDEN
+
+
+@hot
 def _bits(run: Run, stream: int) -> np.uint64:
     z = run.streams[stream] + _GOLDEN
     run.streams[stream] = z

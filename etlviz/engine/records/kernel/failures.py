@@ -5,12 +5,12 @@ After a restart the pipeline spends the lost time again before it goes on, so no
 
 import math
 
-from etlviz.engine.records.kernel import limits, threads
+from etlviz.engine.records.kernel import limits, threads, tracers
 from etlviz.engine.records.kernel.agenda import reschedule
 from etlviz.engine.records.kernel.chance import EXPONENTIAL, draw
 from etlviz.engine.records.kernel.jit import cold, hot
 from etlviz.engine.records.kernel.stages import has_work
-from etlviz.engine.records.kernel.state import NEVER, WORK, Row, Run
+from etlviz.engine.records.kernel.state import LOOKS_PER_EVENT, NEVER, WORK, Row, Run
 
 
 @cold
@@ -67,11 +67,13 @@ def _save_progress(run: Run, link: Row) -> None:
 @cold
 def _put_work_aside(run: Run, link: Row) -> None:
     now = run.clock[0].now
+    run.clock[0].effort += run.clock[0].fresh_slot // LOOKS_PER_EVENT
     for index in range(run.clock[0].fresh_slot):
         slot = run.slots[index]
         if slot.pending and slot.kind == WORK and link.first <= slot.owner <= link.last:
             stage = run.stages[slot.owner]
             reschedule(run, index, NEVER)
+            run.clock[0].effort += 2
             threads.end_work(stage, now)
             limits.give_back(run, stage)
             limits.put_aside(run, stage, index, (slot.due - now) / stage.slowdown)
@@ -127,7 +129,9 @@ def review(run: Run, link: Row) -> None:
         link.is_writing, link.writing = True, link.cost
     if link.is_writing and link.writing <= 0:
         _save_progress(run, link)
-    halted = link.up == 0 or link.outages > 0 or link.is_writing or link.redo > 0
+    stopped = link.up == 0 or link.outages > 0 or link.redo > 0
+    tracers.log_stop(run.clock[0], run.visits, link, stopped)
+    halted = stopped or link.is_writing
     if halted != link.halted:
         _set_halted(run, link, halted)
     reschedule(run, link.timer, now + math.ceil(min(_ticks_to_next_turn(link), NEVER)))

@@ -6,9 +6,11 @@ equal threads of a thread limit, and equal records of a rate.
 
 import math
 
+import numpy as np
+
 from etlviz.engine.records.kernel.agenda import after, reschedule, ring_now
 from etlviz.engine.records.kernel.jit import cold, hot
-from etlviz.engine.records.kernel.state import NEVER, TICKS, Row, Run
+from etlviz.engine.records.kernel.state import LOOKS_PER_EVENT, NEVER, TICKS, Row, Run
 from etlviz.engine.records.kernel.threads import begin_work
 
 
@@ -33,7 +35,7 @@ def put_aside(run: Run, stage: Row, index: int, ticks: float) -> None:
 def resume_next(run: Run, stage: Row) -> None:
     index = stage.wait_head
     stage.wait_head = run.slots[index].next
-    begin_work(run, stage, index, float(run.slots[index].due))
+    begin_work(run, stage, index, after(0, run.slots[index].due * stage.slowdown))
 
 
 @hot
@@ -78,7 +80,7 @@ def _goes_before(stage: Row, other: Row) -> bool:
 @hot
 def _grant(run: Run, stage: Row) -> None:
     slot = run.slots[stage.wait_head]
-    records, slot.paid = 0 if slot.paid else slot.copies + 0, True
+    records, slot.paid = 0 if slot.paid else np.int64(slot.copies), True
     for place in range(stage.limit_count):
         limit = _limit(run, stage, place)
         cost = records * limit.cost * limit.slowdown
@@ -96,6 +98,7 @@ def arbitrate(run: Run) -> None:
     clock = run.clock[0]
     while True:
         winner, soonest, place = 0, NEVER, 0
+        clock.effort += clock.claimants // LOOKS_PER_EVENT
         while place < clock.claimants:
             index = run.members[place]
             stage = run.stages[index]
@@ -107,7 +110,7 @@ def arbitrate(run: Run) -> None:
             if moment > clock.now:
                 soonest = min(soonest, moment)
             elif not winner or _goes_before(stage, run.stages[winner]):
-                winner = index + 0
+                winner = np.int64(index)
             place += 1
         if not winner:
             reschedule(run, clock.limit_timer, soonest)

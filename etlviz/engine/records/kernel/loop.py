@@ -81,14 +81,14 @@ def _happen(run: Run, index: int) -> int:
 
 
 @entry
-def advance(run: Run, until: int, events: int) -> int:
-    """Run everything before the tick `until`, but no more than so many events. Returns why it stopped."""
+def advance(run: Run, until: int, effort: int) -> int:
+    """Run everything before the tick `until`, or as much as the effort allows. Returns why it stopped."""
     clock, status = run.clock[0], RUNNING
     if clock.serial == 0:
         _set_off(run)
-    clock.stop = clock.now
-    while events > 0 and status == RUNNING:
-        events -= 1
+    clock.stop, clock.effort_limit = clock.now, clock.effort + effort
+    while clock.effort < clock.effort_limit and status == RUNNING:
+        clock.effort += 1
         index = agenda.earliest(run)
         if run.slots[index].due < clock.stop:
             stage = _happen(run, index)

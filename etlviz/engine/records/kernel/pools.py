@@ -6,7 +6,7 @@ from etlviz.engine.records.kernel import backlogs, tracers
 from etlviz.engine.records.kernel.agenda import ring_now, wake
 from etlviz.engine.records.kernel.chance import log_cell, uniform
 from etlviz.engine.records.kernel.jit import cold, hot
-from etlviz.engine.records.kernel.state import JOIN, LOADED, MERGED, ROUTE, UNION, Row, Run
+from etlviz.engine.records.kernel.state import JOIN, LOADED, LOOKS_PER_EVENT, MERGED, ROUTE, UNION, Row, Run
 
 LATENCY_BITS = 7  # 128 bins to each doubling
 
@@ -60,6 +60,7 @@ def enter(run: Run, pool: Row, birth: int, visit: int) -> None:
         return
     place = _route(run, pool) if pool.split == ROUTE else 0
     stop = place + 1 if pool.split == ROUTE else np.int64(pool.backlog_count)
+    run.clock[0].effort += pool.backlog_count // LOOKS_PER_EVENT
     while place < stop:
         backlog = run.backlogs[pool.backlogs + np.uint32(place)]
         backlogs.push(run, backlog, birth, visit)

@@ -1,7 +1,7 @@
 """Counters over time, in a fixed number of rows: when they are full, every other row goes and the gap doubles."""
 
 from etlviz.engine.records.kernel import failures, pools, threads
-from etlviz.engine.records.kernel.jit import cold
+from etlviz.engine.records.kernel.jit import cold, hot
 from etlviz.engine.records.kernel.state import NEVER, POOL_COLUMNS, STAGE_COLUMNS, Run
 
 _PER_POOL, _PER_STAGE = len(POOL_COLUMNS), len(STAGE_COLUMNS)
@@ -29,9 +29,21 @@ def read_counters(run: Run, row: int) -> None:
         column += _PER_STAGE
 
 
+@hot
+def _is_at_rest(run: Run) -> bool:
+    signs = 0
+    for index in range(len(run.stages)):
+        signs += run.stages[index].busy + run.stages[index].wait_head
+    for index in range(len(run.pools)):
+        signs += run.pools[index].arriving
+    return signs == 0
+
+
 @cold
 def take_sample(run: Run) -> None:
     clock, samples = run.clock[0], run.samples
+    if clock.open_ended and _is_at_rest(run):
+        clock.effort_limit = 0  # random load and failures tick on in a stalled chain, so let the caller look
     read_counters(run, clock.samples)
     clock.samples += 1
     if clock.samples == len(samples) - 1:

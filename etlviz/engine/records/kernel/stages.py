@@ -4,7 +4,7 @@ import numpy as np
 
 from etlviz.engine.records.kernel import backlogs, batches, limits, pools, threads, tracers
 from etlviz.engine.records.kernel.agenda import ring_now
-from etlviz.engine.records.kernel.chance import draw, uniform
+from etlviz.engine.records.kernel.chance import uniform
 from etlviz.engine.records.kernel.jit import hot
 from etlviz.engine.records.kernel.partitions import has_free_partition
 from etlviz.engine.records.kernel.state import FILTERED, Row, Run
@@ -15,6 +15,7 @@ def _select(run: Run, stage: Row) -> int:
     copies = stage.whole + (uniform(run, stage.select_stream) < stage.chance)
     stage.filtered += copies == 0
     stage.created += max(copies - 1, 0)
+    run.clock[0].effort += max(copies - 1, 0)
     return copies
 
 
@@ -28,12 +29,36 @@ def _note_finish(run: Run, leader: Row, slot: Row) -> None:
 
 
 @hot
+def _start(run: Run, stage: Row, slot: int) -> None:
+    threads.hold(stage, run.clock[0].now)
+    threads.begin_work(run, stage, slot, stage.next_time)
+    threads.draw_next_time(run, stage)
+
+
+@hot
 def finish(run: Run, index: int) -> int:
-    """Work on a record, or a batch, is done: it joins the stage's finished line. Returns the stage to serve."""
-    now, leader = run.clock[0].now, run.slots[index]
-    owner, was_hot, last_kept = leader.owner, leader.hot, np.uint32(0)
+    """Work on a record, or a batch, is done. Returns the stage to serve."""
+    now, slot = run.clock[0].now, run.slots[index]
+    owner = slot.owner
     stage = run.stages[owner]
     threads.end_work(stage, now)
+    if stage.passes_straight_on and not slot.visit:  # a short cut for the commonest case, with the same effect
+        following = run.stages[owner + 1]
+        if following.held < following.allowed:
+            stage.handled += 1
+            stage.passed += 1
+            following.taken += 1
+            threads.release(stage, now, 0)
+            slot.owner += 1
+            _start(run, following, index)
+            return owner
+    return _join_finished_line(run, stage, index)
+
+
+@hot
+def _join_finished_line(run: Run, stage: Row, index: int) -> int:
+    now, leader = run.clock[0].now, run.slots[index]
+    owner, was_hot, last_kept = leader.owner, leader.hot, np.uint32(0)
     if stage.limit_count:
         limits.give_back(run, stage)
     while index:
@@ -43,10 +68,8 @@ def finish(run: Run, index: int) -> int:
         if slot.visit:
             _note_finish(run, leader, slot)
         if slot.copies:
-            if stage.done:
-                run.slots[stage.done_tail].next = index
-            else:
-                stage.done_head = index
+            run.slots[stage.done_tail if stage.done else index].next = index  # no branch to mispredict
+            stage.done_head = stage.done_head if stage.done else index
             stage.done += slot.copies
             stage.done_tail = last_kept = index  # type: ignore[assignment]
         else:
@@ -133,8 +156,7 @@ def _fill_threads(run: Run, index: int) -> None:
         if stage.special:
             batches.gather(run, index, slot)
         else:
-            threads.hold(stage, now)
-            threads.begin_work(run, stage, slot, stage.mean * draw(run, stage.stream, stage.table))
+            _start(run, stage, slot)
 
 
 @hot

@@ -12,15 +12,17 @@ from numpy.typing import NDArray
 Row = Any  # one element of a record array; changing it changes the array
 
 TICKS = 1_000_000_000
+LOOKS_PER_EVENT = 8  # looking at a row takes about this much less effort than an event
 NEVER = 4_000_000_000_000_000_000  # twice this still fits in 64 bits
 ENDLESS = 1 << 62
 
-WORK, ARRIVAL, POOL_TIMER, LINK_TIMER, BATCH_TIMER, LIMIT_TIMER, LOAD_TIMER = range(7)  # slot kinds
+UNUSED, WORK, ARRIVAL, POOL_TIMER, LINK_TIMER, BATCH_TIMER, LIMIT_TIMER, LOAD_TIMER = range(8)  # slot kinds
 THREADS, OUTAGE, LOAD = range(3)  # change kinds
 COMPETE, COPY, ROUTE = range(3)
 UNION, JOIN, LOOKUP = range(3)
 RUNNING, REACHED, FINISHED, STILL = range(4)  # why the loop returned
 ON_ITS_WAY, FILTERED, MERGED, LOADED = range(4)  # how a tracer's visit ended
+STOP = 4  # marks a row of visits that logs a pipeline's stop instead
 POOL_COLUMNS = ("queue", "entered", "queue_area")
 STAGE_COLUMNS = ("queue", "handled", "busy_area", "held_area", "duty_area")
 
@@ -31,9 +33,11 @@ def _record(**names_by_type: str) -> np.dtype[np.void]:
     return np.dtype(fields, align=True)
 
 
+# Effort counts events, and longer loops in proportion, so that a call of the loop always comes back soon.
 CLOCK = _record(
     ticks="now stop next_sample freshness least_latency most_latency",
-    counts="serial shift mask in_wheel in_heap next_change samples live_links claimants trace_every visits",
+    counts="""effort effort_limit serial shift mask in_wheel in_heap next_change samples live_links claimants
+        trace_every visits""",
     reals="sample_gap",
     indices="free_slot fresh_slot woken limit_timer",
     flags="has_orders open_ended",
@@ -50,7 +54,7 @@ SLOT = _record(
 
 # A phase. An area is an integral over time, less its count times the present tick: so each event adds one term.
 STAGE = _record(
-    ticks="max_wait duty_since",
+    ticks="next_time max_wait duty_since",
     counts="""threads working allowed held busy duty places done handled taken passed filtered created whole
         batch_size gathered partitions window hot_waiting cold_waiting hot_busy served""",
     reals="""mean slowdown chance busy_area held_area duty_area paid_area saved_area overhead gathered_time
@@ -58,7 +62,7 @@ STAGE = _record(
     indices="""link pool intake table stream luck_stream select_stream done_head done_tail next_woken
         gather_head gather_tail timer wait_head wait_tail limits limit_count""",
     flags="""is_first is_last selects special woken halted contested may_take may_load flush closing fallible
-        claiming thread_limited""",
+        claiming thread_limited passes_straight_on""",
 )
 
 # A pipeline.
@@ -66,7 +70,7 @@ LINK = _record(
     ticks="started ended_at since every cost progress redo writing exposed_time repair_time down_time redone_time",
     counts="waits_for replicas up outages failures points points_used saved_taken",
     reals="share mtbf mttr life repair_left redo_rate redone_records",
-    indices="first last source target inlet followers follower_count timer stream",
+    indices="first last source target inlet followers follower_count timer stream stop",
     flags="ended is_reference is_awaited has_work halted restarts is_writing",
 )
 

@@ -3,8 +3,9 @@
 import numpy as np
 
 from etlviz.engine.records.kernel.agenda import after, schedule, wake
+from etlviz.engine.records.kernel.chance import draw, step_back
 from etlviz.engine.records.kernel.jit import cold, hot
-from etlviz.engine.records.kernel.state import NEVER, WORK, Row, Run
+from etlviz.engine.records.kernel.state import NEVER, UNUSED, WORK, Row, Run
 
 
 @hot
@@ -24,7 +25,8 @@ def new_slot(run: Run, owner: int, birth: int, visit: int) -> int:
 
 @hot
 def free_slot(run: Run, index: int) -> None:
-    run.slots[index].next, run.clock[0].free_slot = run.clock[0].free_slot, index
+    clock, slot = run.clock[0], run.slots[index]
+    slot.kind, slot.next, clock.free_slot = UNUSED, clock.free_slot, index
 
 
 @hot
@@ -53,12 +55,26 @@ def release(stage: Row, now: int, was_hot: int) -> None:
 
 
 @hot
-def begin_work(run: Run, stage: Row, index: int, ticks: float) -> None:
+def draw_next_time(run: Run, stage: Row) -> None:
+    """A plain stage draws one record ahead, so that the processor need not wait for the draw to schedule it."""
+    stage.next_time = after(0, stage.mean * stage.slowdown * draw(run, stage.stream, stage.table))
+
+
+@hot
+def redraw_next_time(run: Run, stage: Row) -> None:
+    """Call after the mean, the noise or the slowdown changes."""
+    if not stage.special:
+        step_back(run, stage.stream)
+        draw_next_time(run, stage)
+
+
+@hot
+def begin_work(run: Run, stage: Row, index: int, ticks: int) -> None:
     now, slot = run.clock[0].now, run.slots[index]
     stage.busy += 1
     stage.busy_area -= now
     slot.began = min(slot.began, now)
-    schedule(run, index, after(now, ticks * stage.slowdown))
+    schedule(run, index, min(now + ticks, NEVER))
 
 
 @hot
@@ -89,4 +105,5 @@ def set_threads(run: Run, change: Row) -> None:
         run.pools[stage.pool].appetite += (change.working - stage.working) * stage.batch_size
     stage.threads, stage.working, stage.mean, stage.table = change.value, change.working, change.mean, change.table
     stage.duty = max(stage.threads, stage.held)
+    redraw_next_time(run, stage)
     refresh(run, change.target)

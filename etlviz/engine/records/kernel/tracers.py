@@ -3,7 +3,7 @@
 import numpy as np
 
 from etlviz.engine.records.kernel.jit import cold, hot
-from etlviz.engine.records.kernel.state import ENDLESS, Row
+from etlviz.engine.records.kernel.state import ENDLESS, STOP, Row
 
 
 @hot
@@ -46,3 +46,13 @@ def unmark(clock: Row, visits: Row, backlog: Row, birth: int) -> int:
     backlog.next_mark = min(backlog.next_pick, visits[backlog.mark_head].position if backlog.mark_head else ENDLESS)
     visits[index].taken = clock.now
     return index
+
+
+@hot
+def log_stop(clock: Row, visits: Row, link: Row, stopped: bool) -> None:
+    """Keep the truth that a silence monitor is judged by: when each pipeline could not work."""
+    if stopped and not link.stop:
+        link.stop = open_visit(clock, visits, np.uint32(0), link.source)
+        visits[link.stop].stage, visits[link.stop].fate = link.first, STOP
+    elif link.stop and not stopped:
+        visits[link.stop].left, link.stop = clock.now, 0
