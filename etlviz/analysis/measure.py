@@ -45,7 +45,8 @@ class Measure:
 def span(low: str, high: str) -> str:
     """An interval that names its unit once, such as `703 to 710 records/s`; nothing if its ends read the same."""
     number, _, unit = low.partition(" ")
-    return "" if low == high else f"{number if unit == high.partition(' ')[2] else low} to {high}"
+    shared = unit == high.partition(" ")[2] and not any(map(str.isdigit, unit))  # not the rest of `1 min 30 s`
+    return "" if low == high else f"{number if shared else low} to {high}"
 
 
 def _threads(scenario: Scenario, result: Result) -> Array:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 from xml.etree.ElementTree import Element
 
 from defusedxml import DefusedXmlException, ElementTree
-from pydantic import BaseModel, BeforeValidator, FailFast, ValidationError, ValidationInfo
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError, ValidationInfo
 
 from etlviz.importers.draft import tidy
 from etlviz.scenario import InputError
@@ -41,8 +41,8 @@ def _count(entries: Any, info: ValidationInfo) -> Any:
 
 
 # Checking an entry takes far more memory than parsing it, so collections are counted first and checked up to one fault.
-Listed = Annotated[list[Entry], FailFast(), BeforeValidator(_count)]
-Keyed = Annotated[dict[str, Entry], FailFast(), BeforeValidator(_count)]
+Listed = Annotated[list[Entry], Field(fail_fast=True), BeforeValidator(_count)]
+Keyed = Annotated[dict[str, Entry], Field(fail_fast=True), BeforeValidator(_count)]
 
 
 def unpacked(content: bytes) -> bytes:

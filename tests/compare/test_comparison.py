@@ -6,6 +6,7 @@ from etlviz.analysis import pins
 from etlviz.analysis.changes import changes
 from etlviz.analysis.comparison import compare, on_equal_terms, paired_difference
 from etlviz.analysis.comparison_table import method, tables
+from etlviz.analysis.measure import span
 from etlviz.engine import Estimate
 from etlviz.scenario import InputError, change, links, parse
 
@@ -75,6 +76,12 @@ def test_missing_and_unsteady_figures_say_so():
     table = cells(batch, overloaded)
     assert table["Finish time"] == "No figure"
     assert "(not steady)" in table["Mean latency"]
+
+
+def test_an_interval_names_its_unit_once_only_where_that_reads_right():
+    assert span("703 records/s", "710 records/s") == "703 to 710 records/s"
+    assert span("1 min 30 s", "2 min 30 s") == "1 min 30 s to 2 min 30 s"
+    assert span("990 ms", "1.01 s") == "990 ms to 1.01 s"
 
 
 def test_one_engine_runs_every_what_if():

@@ -68,7 +68,7 @@ def test_a_small_archive_that_unpacks_past_a_limit_is_refused(start, filler, cou
 
 
 def test_entries_are_counted_across_lists_before_they_are_checked():
-    groups = [{"processors": [0] * 1000}] * 301
+    groups = [{"processors": [{"identifier": "a", "autoTerminatedRelationships": ["x"] * 1000}]}] * 300
     with pytest.raises(InputError, match="limit of 300,000 parts"):
         import_file(json.dumps({"rootGroup": {"processGroups": groups}}).encode(), "file")
 
