@@ -17,6 +17,7 @@ _AT_A_TIME = 2
 _MOST_SUSPECTS = 12
 _LARGE_CHAIN = 100  # phases; each run is then costly, and half as many suspects are tried
 _LARGEST_SIFTED_GROUP = 16
+_CLOSE = 0.6
 _EQUAL_GAINS = 0.95
 _LIMIT_EXPLAINS = 0.8
 
@@ -31,9 +32,8 @@ def performance(aim: Aim, result: Result) -> float:
 class Experiments:
     """One scenario, and the relative gain from speeding up parts of it."""
 
-    def __init__(self, aim: Aim, scenario: Scenario, engine: EngineName, events: float) -> None:
-        self.aim, self.scenario, self.engine = aim, scenario, engine
-        self.replications = sizing.replications(scenario, engine, events)
+    def __init__(self, aim: Aim, scenario: Scenario, engine: EngineName, replications: range) -> None:
+        self.aim, self.scenario, self.engine, self.replications = aim, scenario, engine, replications
         self.control = run(scenario, engine, self.replications)
         self._usual = performance(aim, self.control)
 
@@ -52,7 +52,7 @@ def _experiments(seen: Examination, events: float) -> Experiments:
         scenario = stressed(seen.steady, _OVERLOAD * (1 + (seen.pace.headroom or 0)) or 1.0, engine, events)
     else:
         scenario = sizing.shortened(seen.subject.scenario, engine, events)
-    return Experiments(seen.aim, scenario, engine, events)
+    return Experiments(seen.aim, scenario, engine, range(sizing.replications(scenario, engine, events)))
 
 
 def _gains_alone(trials: Experiments, ranked: list[str]) -> dict[str, float]:
@@ -74,6 +74,21 @@ def _gains_alone(trials: Experiments, ranked: list[str]) -> dict[str, float]:
     holding = [name for name in of_threads if name not in gains and best in limits[name].phases][:_AT_A_TIME]
     with pacing.part(1, 1):
         return gains | {name: trials.gain([name]) for name in holding}
+
+
+def _rematch(trials: Experiments, gains: dict[str, float]) -> dict[str, float]:
+    """The gains again, with those of a close finish measured on further replications."""
+    best = max(gains.values())
+    close = sorted((name for name in gains if gains[name] > _CLOSE * best), key=lambda name: -gains[name])[:3]
+    pointless = trials.engine == "flow" or len(trials.scenario.phases) > _LARGE_CHAIN
+    if pointless or len(close) < 2 or best < NEGLIGIBLE * (SPEED_UP - 1):
+        return gains
+    done = len(trials.replications)
+    with pacing.part(0, 0.3):
+        again = Experiments(trials.aim, trials.scenario, trials.engine, range(done, 3 * done))
+    with pacing.part(0.3, 1):
+        further = again.gains([[name] for name in close])
+    return gains | {name: (gains[name] + 2 * gain) / 3 for name, gain in zip(close, further, strict=True)}
 
 
 def _best_alone(scenario: Scenario, gains: dict[str, float]) -> str:
@@ -116,8 +131,10 @@ def bottlenecks(seen: Examination, events: float) -> list[str]:
     scenario, found = trials.scenario, suspects(trials.aim, trials.control)
     if len(ranked := found.ranked) == 1:
         return ranked
-    with pacing.part(0.15, 0.7):
+    with pacing.part(0.15, 0.55):
         gains = _gains_alone(trials, ranked)
+    with pacing.part(0.55, 0.7):
+        gains = _rematch(trials, gains)
     best = _best_alone(scenario, gains)
     with pacing.part(0.7, 1):
         together = _needed_together(trials, found, gains[best])

@@ -1,6 +1,5 @@
 """What a reader should know before trusting a verdict's figures."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from etlviz.analysis import backlog
@@ -9,6 +8,7 @@ from etlviz.analysis.rates import has_peak
 from etlviz.analysis.threads import knee
 from etlviz.analysis.wording import MOST_NAMED, NO_HEADROOM, counted, listed
 from etlviz.engine import Result
+from etlviz.engine.joins import unsteady_joins
 from etlviz.scenario import Scenario, endless_pipelines, wiring
 from etlviz.scenario.units import format_number, format_rate, format_time
 
@@ -19,32 +19,17 @@ _BUSY = 0.5
 
 def unsettled_joins(scenario: Scenario) -> list[str]:
     """Joins of endless streams that are not copies of one another, record for record."""
-    if not any(pool.merge == "join" for pool in scenario.pools.values()):
+    if not (joins := unsteady_joins(scenario)):
         return []
     wires = wiring(scenario)
     endless = endless_pipelines(scenario, wires)
     paced = any(pool.rate and pool.endless for pool in scenario.pools.values())
-    origins: dict[str, Counter[tuple[str, str]]] = {}  # a pipeline's output, as multiples of independent random counts
-    found = []
-    for name in wires.order:
-        pool, outputs = scenario.pools[name], wires.outputs[name]
-        inputs = [origins[line] for line in wires.inputs[name] if pool.merge != "lookup" or line == pool.main]
-        if pool.merge == "join" and inputs:
-            held_in_step = pool.capacity and not paced  # unlimited sources simply wait for each other
-            if (
-                endless.issuperset(wires.inputs[name])
-                and any(each != inputs[0] for each in inputs)
-                and not held_in_step
-            ):
-                found.append(name)
-            inputs = inputs[:1]
-        entering = sum(inputs, Counter({("pool", name): int(pool.is_source)}))
-        for output in outputs:
-            each = scenario.pipelines[output].selectivity
-            exact = float(each).is_integer() and (pool.split == "copy" or len(outputs) == 1)
-            scaled = {origin: count * int(each) for origin, count in entering.items()}
-            origins[output] = Counter(scaled if exact else {("pipeline", output): 1})
-    return found
+    # Unlimited sources in front of a bounded join simply wait for each other.
+    return [
+        name
+        for name in joins
+        if endless.issuperset(wires.inputs[name]) and (paced or not scenario.pools[name].capacity)
+    ]
 
 
 def has_steady_latency(scenario: Scenario, pace: Pace) -> bool:

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
+from numpy.typing import NDArray
 
 from etlviz.engine import Result
 from etlviz.engine.estimate import Array
 from etlviz.scenario import Limit, Scenario
 
 _LIMIT_FIRST = 1.01  # a full limit explains its busy members, not the other way round
+_SATURATED = 0.9
 _STICKINESS = 0.05  # over time, a rival must be this much more strained to take over
 
 
@@ -95,16 +97,25 @@ def strain(result: Result, since: float = 0.0, windows: int = 1) -> Strain:
     return Strain(seconds, strained, occupied, handled, gained / seconds, gained > chance, limits)
 
 
+def _beside_the_point(result: Result, found: Strain) -> NDArray[np.bool_]:
+    """[window, phase]: it only fills a growing queue further on, or an equally strained pipeline will outlast it."""
+    scenario, own = result.scenario, columns(result.scenario)
+    pressure = np.column_stack([found.phases[:, phases].max(axis=1) for phases in own.values()])
+    saturated = pressure > _SATURATED * pressure.max(axis=1, keepdims=True)
+    end = result.timeline.times[-1]
+    finishes = np.nan_to_num([outcome.pipelines.finish_time for outcome in result.outcomes], nan=end).mean(axis=0)
+    outlasted = finishes < np.where(saturated, finishes, 0).max(axis=1, keepdims=True) - found.seconds
+    filling = {name: np.zeros(len(saturated), dtype=bool) for name in scenario.pools}
+    for at, (name, line) in enumerate(scenario.pipelines.items()):
+        filling[line.source] |= (found.growing[:, own[name].start] > 0) & saturated[:, at]
+    fills = np.column_stack([filling[line.target] for line in scenario.pipelines.values()])
+    return np.repeat(fills | outlasted, [len(line.phases) for line in scenario.pipelines.values()], axis=1)
+
+
 def bottleneck_over_time(result: Result, windows: int = 60) -> list[Spell]:
-    """The most strained phase or limit at each time. One that only fills a growing queue further on counts less."""
+    """The most strained phase or limit at each time, with gaps where nothing works."""
     scenario, found = result.scenario, strain(result, windows=windows)
-    own = columns(scenario)
-    fills = {name: np.zeros(windows, dtype=bool) for name in scenario.pools}
-    for name, line in scenario.pipelines.items():
-        fills[line.source] |= (found.growing[:, own[name].start] > 0) & (found.phases[:, own[name]].max(axis=1) > 0.9)
-    scores = found.phases.copy()
-    for name, line in scenario.pipelines.items():
-        scores[fills[line.target], own[name]] *= 0.8
+    scores = found.phases * np.where(_beside_the_point(result, found), 0.8, 1.0)
     scores, loads = np.hstack([scores, found.limits]), np.minimum(np.hstack([found.phases, found.limits]), 1)
     names = [*scenario.phases, *scenario.limits]
     leaders, leader = [], int(scores[0].argmax())

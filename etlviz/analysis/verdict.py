@@ -8,7 +8,7 @@ from etlviz.analysis.rates import has_peak
 from etlviz.analysis.threads import best_threads, knee
 from etlviz.analysis.wording import counted, doing, listed
 from etlviz.engine import Result
-from etlviz.scenario import Scenario
+from etlviz.scenario import Scenario, bounds
 from etlviz.scenario.units import format_rate, format_share, format_time
 
 _THIN_HEADROOM = 0.05
@@ -80,7 +80,7 @@ def _obstacle(result: Result, remedy: Remedy) -> str:
     if remedy.obstacle == "records":
         return f"{name} has only {counted(result.phases[name].handled.mean, 'record')} to work on"
     best = best_threads(phase)
-    most = format_rate(float(phase.capacity(best)))
+    most = format_rate(float(max(phase.capacity([best, bounds.THREADS]))))
     if remedy.obstacle == "peak":
         return f"{name} peaks at {counted(best, 'thread')} and {most}, and is slower with more"
     bend = knee(phase)
