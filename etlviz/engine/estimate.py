@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
+
+from etlviz.engine.lazy import lazy
 
 Array = NDArray[np.float64]
 
@@ -28,7 +29,7 @@ class Estimate:
     model_error: float = 0.0  # an approximating engine's own error, added to the half-width
     possible: tuple[float, float] = (0.0, math.inf)
 
-    @cached_property
+    @lazy
     def _summary(self) -> tuple[float, float, float]:
         given = self.values[~np.isnan(self.values)]
         if not len(given):

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 
 from etlviz.engine.estimate import Array, Estimate
+from etlviz.engine.lazy import lazy
 from etlviz.engine.outcome import (
     SHARES,
     Latency,
@@ -41,7 +41,7 @@ class Result:
         """This result with further replications of the same scenario."""
         return Result(self.scenario, self.engine, self.outcomes + more.outcomes)
 
-    @cached_property
+    @lazy
     def totals(self) -> Totals[Estimate]:
         return self._figures("totals", [""])[""]
 
@@ -55,7 +55,7 @@ class Result:
         finish = self.totals.finish_time
         return None if np.isnan(finish.values).any() else finish
 
-    @cached_property
+    @lazy
     def latency(self) -> Latency[Estimate]:
         return self._figures("latency", [""])[""]
 
@@ -64,28 +64,28 @@ class Result:
         """[replication, bin]: records in the bins that start at LATENCY_EDGES."""
         return np.stack([outcome.latency_counts for outcome in self.outcomes])
 
-    @cached_property
+    @lazy
     def pools(self) -> dict[str, PoolFigures[Estimate]]:
         return self._figures("pools", self.scenario.pools)
 
-    @cached_property
+    @lazy
     def phases(self) -> dict[str, PhaseFigures[Estimate]]:
         return self._figures("phases", self.scenario.phases)
 
-    @cached_property
+    @lazy
     def pipelines(self) -> dict[str, PipelineFigures[Estimate]]:
         return self._figures("pipelines", self.scenario.pipelines)
 
-    @cached_property
+    @lazy
     def limits(self) -> dict[str, LimitFigures[Estimate]]:
         return self._figures("limits", self.scenario.limits)
 
-    @cached_property
+    @lazy
     def stalled(self) -> tuple[str, ...]:
         """The pools involved in a stall in any replication."""
         return tuple(dict.fromkeys(name for outcome in self.outcomes for name in outcome.stalled))
 
-    @cached_property
+    @lazy
     def timeline(self) -> Timeline:
         return timeline([outcome.counters for outcome in self.outcomes])
 

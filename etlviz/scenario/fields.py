@@ -193,6 +193,10 @@ class Part(BaseModel):
     def field_name(cls, key: object) -> str:
         word = str(key).strip().lower().replace("-", "_").replace(" ", "_")
         name = word if word in cls.model_fields else cls._spellings.get(word)
+        if name is None and word[:1].isdigit():
+            raise InputError(
+                f"a comma ends a value inside {{ }}, so {quoted(key)} is read as a key; write numbers like 1500 or 1.5"
+            )
         if name is None:
             raise InputError(f"unknown key {quoted(key)}.{nearest(word, cls._spellings)}")
         return name

@@ -107,7 +107,7 @@ def write_time(seconds: float) -> str:
         if seconds and seconds % float(_SECONDS[unit]) == 0:
             return f"{plain(seconds / float(_SECONDS[unit]))}{unit}"
     unit = "s" if seconds >= 1 or not seconds else "ms" if seconds >= 1e-3 else "us"
-    return f"{(Decimal(repr(seconds)) / _SECONDS[unit]).normalize():f}{unit}" if seconds > 1e-12 else f"{seconds:g}s"
+    return f"{(Decimal(repr(seconds)) / _SECONDS[unit]).normalize():f}{unit}" if seconds > 1e-12 else f"{seconds!r}s"
 
 
 def format_number(number: float) -> str:

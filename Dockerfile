@@ -1,0 +1,19 @@
+FROM python:3.11-slim AS build
+WORKDIR /src
+COPY pyproject.toml README.md ./
+COPY .streamlit .streamlit
+COPY presets presets
+COPY etlviz etlviz
+RUN python -m venv /opt/etlviz && /opt/etlviz/bin/pip install --no-cache-dir .
+
+FROM python:3.11-slim
+COPY --from=build /opt/etlviz /opt/etlviz
+RUN useradd --create-home --uid 10001 etlviz
+USER etlviz
+WORKDIR /home/etlviz
+ENV PATH=/opt/etlviz/bin:$PATH
+# Compiled here so that no visitor waits. On another kind of processor it compiles once more, at start-up.
+RUN python -c "import etlviz.engine; etlviz.engine.prepare()"
+EXPOSE 8501
+HEALTHCHECK --start-period=30s CMD ["python", "-c", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8501/_stcore/health', timeout=5)"]
+CMD ["etlviz", "--host", "0.0.0.0", "--port", "8501", "--no-browser"]

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint frontend
+
+run: .venv/.for-running
+	$(BIN)/etlviz $(ARGS)
+
+test: .venv/.for-testing
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/.for-testing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Only for changes to the front end, and the only target that needs Node.
+frontend:
+	cd etlviz/ui/frontend && npm ci && npm run build
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "etlviz needs Python 3.11 or later: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/.for-running: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.for-testing: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@ .venv/.for-running
