@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from etlviz.analysis import measure
+from etlviz.analysis import measure, resilience_measures
 from etlviz.analysis.answer import Answer, answer
 from etlviz.analysis.measure import Measure
 from etlviz.engine import Engine, Estimate, choose, pacing
@@ -15,6 +15,7 @@ from etlviz.scenario.errors import quoted
 
 MEASURES: list[Measure] = [
     *measure.MEASURES,
+    *resilience_measures.MEASURES,
 ]
 FEWEST_REPLICATIONS = 4  # one has no interval at all, and two or three have a uselessly wide one
 

@@ -1,0 +1,68 @@
+"""A study of races in words, for the page, the report and the terminal."""
+
+from etlviz.analysis.races import RaceStudy
+from etlviz.analysis.reliability_table import Rows, cell
+from etlviz.analysis.wording import listed
+from etlviz.scenario.units import format_share, format_time
+
+NAMES = {
+    "none": "No guard",
+    "inner_join": "Inner join",
+    "orchestrated": "Orchestration",
+    "snapshot": "Snapshot",
+    "high_water_mark": "High-water mark",
+    "lock": "Lock",
+}
+MEANINGS = {
+    "none": "The join reads whatever is visible when it starts.",
+    "inner_join": "Orphans drop out of the result until their parent arrives.",
+    "orchestrated": "The end of a round of copies starts the join.",
+    "snapshot": "The join reads a clone that was made while no copy was running.",
+    "high_water_mark": "Both tables are cut off, by source timestamp, at the start of the older visible copy.",
+    "lock": "The join waits for a round of copies to end, and the next round waits for the join.",
+}
+
+
+def summary(study: RaceStudy) -> str:
+    unguarded = study.guards["none"].runs_with_orphans.mean
+    if not unguarded:
+        return f"With no guard, none of {study.joins:,} joins met an orphan."
+    guards = {name: own for name, own in study.guards.items() if name != "none"}
+    failing = [NAMES[name].lower() for name, own in guards.items() if own.runs_with_orphans.mean]
+    safe = [name for name, own in guards.items() if not own.runs_with_orphans.mean]
+    words = f"With no guard, {format_share(unguarded)} of joins meet orphans."
+    if failing:
+        words += f" {listed(failing).capitalize()} {'does' if len(failing) == 1 else 'do'} not remove them."
+    if safe:
+        best = min(safe, key=lambda name: guards[name].missing_share.mean)
+        words += f" Of the guards that remove them, {NAMES[best].lower()} leaves the fewest rows missing."
+    return words
+
+
+def headline(study: RaceStudy) -> list[tuple[str, str, str]]:
+    return [
+        ("Child's copy takes", format_time(study.child_time.mean), study.races.child),
+        ("Parent's copy takes", format_time(study.parent_time.mean), study.races.parent),
+        ("Exposed", format_share(study.exposed_share.mean), "of the time, the child is ahead"),
+    ]
+
+
+def guards(study: RaceStudy) -> Rows:
+    return [
+        {
+            "Guard": NAMES[name],
+            "Runs with orphans": cell(own.runs_with_orphans, format_share),
+            "Rows orphaned": cell(own.orphan_share, format_share),
+            "Rows missing": cell(own.missing_share, format_share),
+            "Staleness": cell(own.staleness, format_time),
+        }
+        for name, own in study.guards.items()
+    ]
+
+
+def method(study: RaceStudy) -> str:
+    return (
+        f"From {study.joins:,} simulated joins, with 95% intervals. Shares of rows are of the child rows written in "
+        f"{format_time(study.races.counted_time)}. Missing rows and staleness are what a reader of the join's output "
+        "sees, averaged over time, so waiting for a guard counts."
+    )

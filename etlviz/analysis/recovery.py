@@ -1,0 +1,152 @@
+"""Where recovery points pay off, by trying them: each spacing meets the same failures as the chain as it is."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from etlviz.analysis import mishaps
+from etlviz.analysis.comparison import paired_difference
+from etlviz.analysis.measure import Measure
+from etlviz.analysis.whatif import lasting
+from etlviz.engine import EngineName, Estimate, Result, choose, pacing, run
+from etlviz.engine.estimate import Array
+from etlviz.scenario import RecoveryPoints, Scenario, bounds
+from etlviz.scenario.rounding import round_span
+from etlviz.scenario.units import format_time
+
+MOST_PIPELINES = 4
+ASSUMED_COST = 0.005  # of the pipeline's working time, or of its mtbf if that is shorter
+_SPACINGS = (0.25, 0.5, 1, 2, 4)
+_EVENTS = 2e8
+_RUNS = (8, 100)
+_PATIENCE = 10  # a run is given up at this many times its length without failures
+_WORTH_CHANGING = 0.01
+
+
+def _finish(_: Scenario, result: Result) -> Array:
+    return result.totals.end_time.values
+
+
+def _waiting(_: Scenario, result: Result) -> Array:
+    return np.array([outcome.pools.mean_queue.sum() for outcome in result.outcomes])
+
+
+def _yardstick(scenario: Scenario) -> Measure:
+    if scenario.is_finite:
+        return Measure("Mean finish time", "time", "lower", _finish)
+    if any(pool.records == "unlimited" for pool in scenario.pools.values()):
+        return Measure("Throughput", "rate", "higher", lambda _, result: result.throughput.values)
+    return Measure("Mean records waiting", "number", "lower", _waiting)
+
+
+@dataclass(frozen=True)
+class Option:
+    points: RecoveryPoints | None
+    figure: Estimate
+    given_up: bool  # some runs never finished, so the figure is too kind
+
+    @property
+    def label(self) -> str:
+        return f"every {format_time(self.points.every)}" if self.points else "none"
+
+
+@dataclass(frozen=True)
+class Advice:
+    pipeline: str
+    measure: Measure
+    current: Option
+    options: tuple[Option, ...]  # the closest spacing first and none last, the current one among them
+    cost: float
+    is_cost_assumed: bool
+
+    @property
+    def better(self) -> Option | None:
+        """The best option, if it beats the current one by more than the noise."""
+        sign = 1 if self.measure.better == "higher" else -1
+        best = max(self.options, key=lambda option: sign * option.figure.mean)
+        gap = paired_difference(self.current.figure, best.figure)
+        least = min(sign * gap.low, sign * gap.high) if gap else 0
+        return best if gap and least > 0 and abs(gap.mean) > _WORTH_CHANGING * self.current.figure.mean else None
+
+    def spelled(self, option: Option) -> str:
+        return "over " * option.given_up + self.measure.format(option.figure.mean)
+
+    @property
+    def text(self) -> str:
+        name, best, figure = self.pipeline, self.better, self.measure.label.lower()
+        if best:
+            step = f"Write a recovery point on {name} {best.label}" if best.points else f"Drop {name}'s recovery points"
+            return f"{step}: {figure} goes from {self.spelled(self.current)} to {self.spelled(best)}."
+        if self.current.points:
+            return f"Keep {name}'s recovery points {self.current.label}: nothing else that was tried is clearly better."
+        return f"Recovery points on {name} do not clearly improve {figure}."
+
+
+def candidates(scenario: Scenario) -> list[str]:
+    """The pipelines that can lose work or that pay for recovery points, the most often failing first."""
+    mtbfs = {
+        name: line.failures.mtbf if line.failures else math.inf
+        for name, line in scenario.pipelines.items()
+        if line.recovery_points or (line.failures and line.resume == "restart")
+    }
+    return sorted(mtbfs, key=mtbfs.__getitem__)[:MOST_PIPELINES]
+
+
+def _spacings(scenario: Scenario, name: str, calm: Result, cost: float | None) -> tuple[float, list[float]]:
+    """The cost of a point, and spacings around Young's best, √(2 × cost × mtbf)."""
+    line, times = scenario.pipelines[name], calm.pipelines[name]
+    given = line.recovery_points.cost if line.recovery_points else cost
+    if not line.failures or line.resume != "restart":
+        return given or 0.0, []
+    work = float(np.fmin(times.finish_time.mean - times.start_time.mean, calm.totals.end_time.mean))
+    at_risk = min(work, line.failures.mtbf)
+    cost = round_span(ASSUMED_COST * at_risk, 1) if given is None else given
+    young = min(max(math.sqrt(2 * cost * line.failures.mtbf), at_risk / 50), work / 2)
+    spacings = {round_span(young * factor, 2) for factor in _SPACINGS}
+    return cost, [every for every in spacings if every < work]
+
+
+def _with_points(scenario: Scenario, name: str, points: RecoveryPoints | None) -> Scenario:
+    line = scenario.pipelines[name].model_copy(update={"recovery_points": points})
+    return scenario.model_copy(update={"pipelines": scenario.pipelines | {name: line}})
+
+
+def _advice(
+    scenario: Scenario, name: str, calm: Result, cost: float | None, engine: EngineName, share: float
+) -> Advice:
+    current, measure = scenario.pipelines[name].recovery_points, _yardstick(scenario)
+    paid, spacings = _spacings(scenario, name, calm, cost)
+    tried = {every: RecoveryPoints(every=every, cost=paid) for every in spacings} | {math.inf: None}
+    tried |= {current.every: current} if current else {}
+    chains = [_with_points(scenario, name, tried[every]) for every in sorted(tried)]
+    runs = int(np.clip(mishaps.affordable_runs(chains[0], engine, share * _EVENTS / len(chains)), *_RUNS))
+    options = []
+    for place, chain in enumerate(chains):
+        with pacing.part(place / len(chains), (place + 1) / len(chains)):
+            result = run(chain, engine, runs)
+        figure = Estimate(np.asarray(measure.values(chain, result)))
+        given_up = scenario.is_finite and result.finish_time is None
+        options.append(Option(chain.pipelines[name].recovery_points, figure, given_up))
+    now = next(option for option in options if option.points == current)
+    return Advice(name, measure, now, tuple(options), paid, current is None and cost is None)
+
+
+def advise(scenario: Scenario, cost: float | None = None) -> list[Advice]:
+    """`cost` is the time to write a point, for pipelines that have none yet."""
+    if not (names := candidates(scenario)):
+        return []
+    whole = lasting(scenario, None) if scenario.is_finite else scenario
+    unbroken = mishaps.with_every_pipeline(whole, failures=None, recovery_points=None)
+    with pacing.part(0, 0.02):
+        calm = run(unbroken, replications=1)
+    if scenario.is_finite:
+        if calm.finish_time is None or not calm.finish_time.mean:
+            return []
+        repairs = max((line.failures.mttr for line in scenario.pipelines.values() if line.failures), default=0)
+        whole = lasting(scenario, min(_PATIENCE * (calm.finish_time.mean + repairs), bounds.LONGEST_TIME), 0.0)
+    found, engine = [], choose(whole)
+    for place, name in enumerate(names):
+        with pacing.part(place / len(names), (place + 1) / len(names)):
+            found.append(_advice(whole, name, calm, cost, engine, 1 / len(names)))
+    return found

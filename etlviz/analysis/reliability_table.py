@@ -1,0 +1,130 @@
+"""A reliability study in words, for the page, the report and the terminal."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from etlviz.analysis.chance import Chance
+from etlviz.analysis.findings import Tone
+from etlviz.analysis.goals import LATE_SHARE_ALLOWED
+from etlviz.analysis.recovery import Advice
+from etlviz.analysis.reliability import Reliability, peak_storage
+from etlviz.analysis.wording import counted
+from etlviz.engine import Estimate
+from etlviz.scenario.units import format_number, format_share, format_size, format_time
+
+Rows = list[dict[str, str]]
+Figures = list[tuple[str, str, str]]
+
+MOST_ROWS = 30
+NONE = "–"
+
+
+def interval(figure: Estimate | Chance, spell: Callable[[float], str]) -> str:
+    low, high = spell(figure.low), spell(figure.high)
+    return "" if low == high or np.isnan(figure.mean) else f"{low} to {high}"
+
+
+def cell(figure: Estimate, spell: Callable[[float], str]) -> str:
+    """The mean, with its 95% interval on a second line."""
+    return "\n".join(filter(None, (spell(figure.mean), interval(figure, spell)))) if figure.known else NONE
+
+
+def tone(study: Reliability) -> Tone:
+    if chance := study.deadline_chance:
+        return "good" if chance.mean >= 0.95 else "warning" if chance.mean >= 0.5 else "error"
+    late = study.result.totals.late_share
+    return "warning" if late.known and late.mean > LATE_SHARE_ALLOWED else "good"
+
+
+def summary(study: Reliability) -> list[str]:
+    """Sentences on the deadline, freshness and the runs that were interrupted; none where nothing applies."""
+    goal, found, late = study.scenario.goal, [], study.result.totals.late_share
+    if (chance := study.deadline_chance) and goal.finish_by:
+        found.append(
+            f"The chance of meeting the deadline of {format_time(goal.finish_by)} is {format_share(chance.mean)} "
+            f"({interval(chance, format_share)}, from {counted(study.runs, 'run')})."
+        )
+    if goal.freshness and late.known:
+        found.append(f"{format_share(1 - late.mean)} of records are loaded within {format_time(goal.freshness)}.")
+    if hit := int(study.interrupted.sum()):
+        resumed = study.resumed_in_time
+        ending = f", and {resumed.hits:,} of those still met the goal" if resumed else ""
+        found.append(f"{hit:,} of {counted(study.runs, 'run')} were interrupted{ending}.")
+    return found
+
+
+def headline(study: Reliability) -> Figures:
+    """Each a label, a value and a note."""
+    found: Figures = []
+    if chance := study.deadline_chance:
+        found.append(("Meets the deadline", format_share(chance.mean), interval(chance, format_share)))
+    if not np.isnan(study.done_times).all():
+        for label, share in (("Half the runs are done by", 0.5), ("19 in 20 are done by", 0.95)):
+            time = study.done_by(share)
+            found.append((label, "after the run" if time is None else format_time(time), ""))
+    if (missing := study.missing_share).known:
+        found.append(("Missing at the deadline", format_share(missing.mean), interval(missing, format_share)))
+    if (late := study.result.totals.late_share).known:
+        found.append(("Late records", format_share(late.mean), interval(late, format_share)))
+    if resumed := study.resumed_in_time:
+        found.append(("Interrupted, yet in time", format_share(resumed.mean), interval(resumed, format_share)))
+    return found
+
+
+def breakdowns(study: Reliability) -> Rows:
+    """Counts and times are for one run."""
+    rows = []
+    for name, own in sorted(study.pipelines.items(), key=lambda item: item[1].uptime.mean)[:MOST_ROWS]:
+        redone = f"{format_time(own.redone_time.mean)}\n{counted(own.redone_records.mean, 'record')}"
+        points = (
+            f"{format_number(own.recovery_points.mean)} written\n{format_number(own.recovery_points_used.mean)} used"
+        )
+        rows.append(
+            {
+                "Pipeline": name,
+                "Failures a run": cell(own.failures, format_number),
+                "Observed MTBF": cell(own.mtbf, format_time),
+                "Observed MTTR": cell(own.mttr, format_time),
+                "Uptime": cell(own.uptime, format_share),
+                "Redone a run": redone if own.redone_time.mean else NONE,
+                "Recovery points a run": points if own.recovery_points.mean else NONE,
+            }
+        )
+    return rows
+
+
+def freshness(study: Reliability) -> Rows:
+    limit = study.scenario.goal.freshness
+    return [
+        {"Target": name, "Mean age of its data on arrival": cell(own.age, format_time)}
+        | ({f"Within {format_time(limit)}": cell(own.fresh_share, format_share)} if limit else {})
+        for name, own in sorted(study.targets.items(), key=lambda item: -np.nan_to_num(item[1].age.mean))[:MOST_ROWS]
+    ]
+
+
+def storage(study: Reliability) -> Rows:
+    sizes = sorted(peak_storage(study.result).items(), key=lambda item: -item[1].mean)[:MOST_ROWS]
+    return [
+        {"Pool": name, "Peak storage": cell(size, format_size), "In the worst run": format_size(size.values.max())}
+        for name, size in sizes
+    ]
+
+
+def recovery_options(advice: Advice) -> Rows:
+    better = advice.better
+    return [
+        {
+            "Recovery points": option.label,
+            advice.measure.label: advice.spelled(option),
+            "95% interval": "" if option.given_up else interval(option.figure, advice.measure.format),
+            "": "now" if option is advice.current else "best" if option is better else "",
+        }
+        for option in advice.options
+    ]
+
+
+def recovery_method(advice: Advice) -> str:
+    cost = f"{'is assumed to take' if advice.is_cost_assumed else 'takes'} {format_time(advice.cost)}"
+    runs = len(advice.current.figure.values)
+    return f"Writing a point {cost}. Each spacing was tried in {runs} runs, on the same random numbers."

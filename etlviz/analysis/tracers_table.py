@@ -1,0 +1,77 @@
+"""What the tracers showed, in words, for the page and the report."""
+
+import math
+
+import numpy as np
+
+from etlviz.analysis.reliability_table import NONE, Figures, Rows
+from etlviz.analysis.tracers import Watch, age, time_spent
+from etlviz.analysis.wording import counted
+from etlviz.engine.records import Journey
+from etlviz.scenario.units import format_share, format_time
+
+MOST_ALARMS = 12
+
+
+def story(journey: Journey, run_end: float) -> str:
+    total = format_time(age(journey, run_end))
+    ending = {
+        "loaded": f"reached {journey.target} after {total}",
+        "filtered": f"was filtered out after {total}",
+        "merged": f"was merged into another record after {total}",
+        "on its way": f"was still on its way when the run ended, after {total}",
+    }[journey.fate]
+    spent = ", ".join(f"{format_time(time)} {doing}" for doing, time in time_spent(journey, run_end).items())
+    return f"Record {journey.record:,} of {journey.source} {ending}: {spent}."
+
+
+def summary(watch: Watch) -> str:
+    safe = f"In this run, a window longer than {format_time(watch.choices[0].safe_window)} gives no false alarm."
+    if watch.window is None:
+        return f"No silence window is set. {safe}"
+    window = format_time(watch.window)
+    if not watch.firings:
+        stopped = "" if math.isnan(watch.noticed) else ", although a pipeline did stop"
+        return f"With a window of {window}, the monitor never fires{stopped}. {safe}"
+    false = "none" if not watch.false_alarms else "all" if watch.false_alarms == watch.firings else watch.false_alarms
+    times = f"{counted(watch.firings, 'time')}, {false} of them false"
+    if watch.firings == 1:
+        times = "once, falsely" if watch.false_alarms else "once, for a real stop"
+    return f"With a window of {window}, the monitor fires {times}. {safe}"
+
+
+def headline(watch: Watch) -> Figures:
+    found = [("Alarms", f"{watch.firings:,}", ""), ("False alarms", f"{watch.false_alarms:,}", "nothing had stopped")]
+    if not math.isnan(watch.noticed):
+        found.append(("Stopped time noticed", format_share(watch.noticed), "while the alarm was on"))
+    return found if watch.window else []
+
+
+def alarms(watch: Watch) -> Rows:
+    """The first few, the true ones before the false."""
+    every = [alarm for own in watch.targets.values() for alarm in own.alarms]
+    shown = sorted(every, key=lambda alarm: (alarm.delay is None, alarm.fired))[:MOST_ALARMS]
+    return [
+        {
+            "Fires at": format_time(alarm.fired),
+            "Target": alarm.target,
+            "Puts the fault between": f"{alarm.passed} and {alarm.missed}",
+            "Lasts": format_time(alarm.cleared - alarm.fired),
+            "In truth": "False alarm" if alarm.delay is None else f"Stopped {format_time(alarm.delay)} before",
+        }
+        for alarm in sorted(shown, key=lambda alarm: alarm.fired)
+    ]
+
+
+def choices(watch: Watch) -> Rows:
+    rows = []
+    for choice in watch.choices:
+        noticed = np.interp(choice.safe_window, watch.windows, choice.noticed)
+        rows.append(
+            {
+                "Follow one record in": f"{choice.every:,}",
+                "Shortest window with no false alarm": format_time(choice.safe_window),
+                "Stopped time that it notices": NONE if math.isnan(noticed) else f"about {noticed:.0%}",
+            }
+        )
+    return rows

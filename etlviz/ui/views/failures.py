@@ -1,0 +1,134 @@
+"""What failures do to the deadline and to freshness, and where recovery points pay off."""
+
+import numpy as np
+import streamlit as st
+
+from etlviz.analysis import catching_up, mishaps, recovery, reliability, reliability_table, starters
+from etlviz.analysis.reliability import Reliability
+from etlviz.charts import reliability as charts
+from etlviz.scenario import Scenario
+from etlviz.ui import controls, forms, jobs, live, state, text
+from etlviz.ui.chart import show_chart
+from etlviz.ui.offers import offer, show_rows, subheading
+
+_MORE_EFFORT = 5
+_WIDE = 0.05
+
+
+def show() -> None:
+    scenario, now = state.current().scenario, live.current()
+    with st.container():
+        _show_offers(scenario, now)
+    effort = _MORE_EFFORT if st.session_state.get("failures-more") == now.key else 1
+    area = st.container()
+    study = jobs.result("Repeating the run", reliability.studies, now.essence, effort, keep_last=True)
+    if study:
+        with area:
+            _show_chances(study, now.key if effort == 1 else None)
+    with st.container():
+        _show_catching_up(now.essence)
+    with st.container():
+        _show_recovery(scenario, now.essence)
+    with st.container():
+        if study:
+            _show_tables(study)
+    with st.container():
+        _show_settings(scenario, now)
+
+
+def _pipeline(scenario: Scenario, now: live.Live) -> str:
+    chosen = controls.focus(now.shown)
+    return (chosen and chosen.phase.rpartition(".")[0]) or next(iter(scenario.pipelines))
+
+
+def _show_offers(scenario: Scenario, now: live.Live) -> None:
+    if not now.shown:
+        return
+    name, result = _pipeline(scenario, now), now.shown.result
+    if not mishaps.can_stop(scenario):
+        text.say("No pipeline fails in this chain yet. Add failures, then set them to what you have seen.")
+        offer(f"Make {name} fail at random", starters.failures(result, name), key="failures-add")
+    elif goal := starters.goal(result):
+        kind = "a deadline" if scenario.is_finite else "a freshness target"
+        text.say(f"Add {kind} to see how often it is met.")
+        offer(f"Add {kind}", goal, key="failures-goal")
+
+
+def _show_chances(study: Reliability, tighten_key: str | None) -> None:
+    if sentences := reliability_table.summary(study):
+        text.say(" ".join(sentences), reliability_table.tone(study))
+    if not sentences and not mishaps.is_random(study.scenario):
+        return
+    text.figures(reliability_table.headline(study))
+    if not np.isnan(study.done_times).all():
+        show_chart(charts.finish_times(study), key="failures-finish", height=240)
+    chance = study.deadline_chance
+    if tighten_key and chance and study.runs == study.planned_runs and chance.high - chance.low > _WIDE:
+        st.button(
+            "Narrow the interval with more runs",
+            key="failures-tighten",
+            on_click=st.session_state.__setitem__,
+            args=("failures-more", tighten_key),
+        )
+
+
+def _show_catching_up(essence: Scenario) -> None:
+    if any(line.outages for line in essence.pipelines.values()):
+        subheading("After the planned outage")
+        if found := jobs.result("Timing the catch-up", catching_up.catch_up, essence, keep_last=True):
+            text.say(found.text)
+
+
+def _show_recovery(scenario: Scenario, essence: Scenario) -> None:
+    if not any(line.failures or line.recovery_points for line in scenario.pipelines.values()):
+        return
+    subheading("Would recovery points pay off?")
+    if not recovery.candidates(scenario):
+        text.say("No: every pipeline carries on where it stopped. They only help one whose resume is restart.")
+        return
+    area = st.container()
+    advices = jobs.result("Trying recovery points", recovery.advise, essence, keep_last=True)
+    with area:
+        for place, advice in enumerate(advices or ()):
+            text.say(advice.text)
+            show_chart(charts.recovery_points(advice), key=f"failures-recovery-{place}", height=210)
+            text.say(reliability_table.recovery_method(advice), "note")
+            if (best := advice.better) and advice.pipeline in scenario.pipelines:
+                label = f"Write one {best.label}" if best.points else "Remove them"
+                path = ("pipelines", advice.pipeline, "recovery_points")
+                offer(label, {path: best.points}, key=f"failures-apply-{place}")
+
+
+def _show_tables(study: Reliability) -> None:
+    tables = {
+        "What broke": reliability_table.breakdowns(study),
+        "How old the data is": reliability_table.freshness(study),
+        "How much is stored": reliability_table.storage(study),
+    }
+    for place, (title, rows) in enumerate(tables.items()):
+        if rows:
+            subheading(title)
+            show_rows(rows, key=f"failures-{place}")
+    text.say(f"Means over {study.runs:,} runs, each with its 95% interval below it.", "note")
+    if not tables["How much is stored"]:
+        text.say("Give a record size below to see each pool's peak storage.", "note")
+
+
+def _show_settings(scenario: Scenario, now: live.Live) -> None:
+    page, names = state.current(), list(scenario.pipelines)
+    subheading("Settings")
+    left, right = st.columns(2, gap="large")
+    with left:
+        failing = [name for name, line in scenario.pipelines.items() if line.failures or line.outages]
+        shown = failing[0] if failing and not page.selected else _pipeline(scenario, now)
+        st.session_state["failures-pipeline"] = shown
+        st.selectbox("Pipeline", names, key="failures-pipeline", on_change=_select)
+        keys = ("failures", "resume", "recovery_points", "replicas", "outages")
+        forms.show(("pipelines", shown), key="failures-form", only=keys)
+    with right:
+        forms.show(("goal",), key="failures-goal-form", only=("finish_by", "freshness"))
+        forms.show((), key="failures-size-form", only=("record_size",))
+
+
+def _select() -> None:
+    state.current().selected = ("pipeline", st.session_state["failures-pipeline"])

@@ -1,0 +1,75 @@
+"""A join that races the copies of its two tables, and five guards against that."""
+
+import streamlit as st
+
+from etlviz.analysis import races_table, starters
+from etlviz.analysis.races import RaceStudy, study_races
+from etlviz.charts.races import timeline
+from etlviz.scenario import Scenario, presets, spec
+from etlviz.scenario.races import Races
+from etlviz.ui import forms, jobs, live, state, text
+from etlviz.ui.chart import show_chart
+from etlviz.ui.offers import offer, show_rows, subheading
+
+
+def show() -> None:
+    scenario, now = state.current().scenario, live.current()
+    if not scenario.races:
+        _show_offers(now)
+        return
+    area = st.container()
+    if study := jobs.result("Playing the rounds of copies", study_races, now.essence, keep_last=True):
+        with area:
+            _show_study(study)
+    _show_settings(scenario)
+
+
+def _show_offers(now: live.Live) -> None:
+    text.say(
+        "Two tables are copied one after the other while a join reads both. A child row, such as an order, "
+        "whose parent has not arrived yet is an orphan."
+    )
+    changes = now.shown and starters.races(now.shown.result)
+    if now.shown and not changes:
+        text.say("This needs two pipelines that read different sources, neither of them unlimited.", "note")
+    with st.container(horizontal=True):
+        if changes:
+            races = changes["races",]
+            offer(f"Race {races['child']} against {races['parent']}", changes, key="races-add")
+        st.button("Open the example", on_click=state.current().open, args=(presets.load("orders-products"),))
+
+
+def _show_study(study: RaceStudy) -> None:
+    text.say(races_table.summary(study), "warning" if study.guards["none"].runs_with_orphans.mean else "good")
+    text.figures(races_table.headline(study))
+    names = races_table.NAMES
+    guard = st.radio("Timeline under", list(names), format_func=names.__getitem__, key="races-guard", horizontal=True)
+    show_chart(timeline(study, guard), key="races-timeline", height=210)
+    text.say(races_table.MEANINGS[guard], "note")
+    show_rows(races_table.guards(study), key="races-guards")
+    text.say(races_table.method(study), "note")
+
+
+def _pick(key: str) -> None:
+    """Picking the other table's pipeline swaps the two."""
+    page, name = state.current(), st.session_state[f"races-{key}"]
+    if races := page.scenario.races:
+        other = "parent" if key == "child" else "child"
+        swap = {("races", other): getattr(races, key)} if getattr(races, other) == name else {}
+        page.edit({("races", key): name} | swap)
+
+
+def _show_settings(scenario: Scenario) -> None:
+    subheading("Settings")
+    left, right = st.columns(2, gap="large")
+    with left:
+        for key in ("child", "parent"):
+            st.session_state[f"races-{key}"] = getattr(scenario.races, key)
+            label, about = f"{key.capitalize()} table's pipeline", spec(Races, key).help
+            st.selectbox(label, list(scenario.pipelines), key=f"races-{key}", help=about, on_change=_pick, args=(key,))
+        forms.show(("races",), key="races-copies", only=("first", "every", "new_share", "parent_age"))
+    with right:
+        forms.show(
+            ("races",), key="races-join", only=("join_every", "join_at", "join_takes", "snapshot_every", "window")
+        )
+        offer("Remove the race", {("races",): None}, key="races-remove", primary=False)

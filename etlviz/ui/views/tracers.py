@@ -1,0 +1,88 @@
+"""Tracer records in the simulation: their journeys, and a monitor that fires when they stop coming."""
+
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from etlviz.analysis import mishaps, starters, tracers_table
+from etlviz.analysis.tracers import Watch, watch
+from etlviz.charts import tracers as charts
+from etlviz.scenario import Scenario, bounds
+from etlviz.ui import forms, jobs, live, state, text
+from etlviz.ui.chart import show_chart
+from etlviz.ui.offers import offer, show_rows, subheading
+
+_ROW_HEIGHT = 26
+
+
+def show() -> None:
+    scenario, now = state.current().scenario, live.current()
+    if not scenario.tracing:
+        text.say("Follow every n-th record to see where its time goes. Tracing changes no other figure.")
+        if now.shown:
+            offer("Follow some records", starters.tracing(now.shown.result), key="tracers-add")
+        return
+    left, right = st.columns([3, 1], gap="large")
+    with left:
+        forms.show(("tracing",), key="tracers-form")
+    with right:
+        run = st.number_input("Run", 1, bounds.REPLICATIONS, key="tracers-run", help="Each run has its own luck.")
+    area = st.container()
+    if found := jobs.result("Following the tracers", watch, now.essence, run - 1, keep_last=True):
+        with area:
+            _show_journeys(found)
+            _show_monitor(scenario, found)
+
+
+def _choose(which: Any) -> None:
+    st.session_state["tracers-chosen"] = which
+
+
+def _chosen(found: Watch) -> int:
+    """A button's name, or a point clicked in the chart, which after a change stands for the nearest journey."""
+    which = st.session_state.get("tracers-chosen", "typical")
+    if isinstance(which, dict):
+        points = charts.journey_points(found)
+        return int((((points - [which["x"], which["y"]]) / (points.max(axis=0) + 1e-12)) ** 2).sum(axis=1).argmin())
+    return int(np.clip(getattr(found, which) if isinstance(which, str) else which, 0, len(found.journeys) - 1))
+
+
+def _show_journeys(found: Watch) -> None:
+    subheading("One record's journey")
+    if not found.journeys:
+        text.say("No tracer set out in this run. Follow more records.", "warning")
+        return
+    place = _chosen(found)
+    journey, last = found.journeys[place], len(found.journeys) - 1
+    with st.container(horizontal=True):
+        st.button("Slowest", key="tracers-slowest", type="primary", on_click=_choose, args=("slowest",))
+        st.button("Typical", key="tracers-typical", on_click=_choose, args=("typical",))
+        st.button("Earlier", key="tracers-earlier", on_click=_choose, args=(place - 1,), disabled=not place)
+        st.button("Later", key="tracers-later", on_click=_choose, args=(place + 1,), disabled=place == last)
+    text.say(tracers_table.story(journey, found.end))
+    height = 110 + _ROW_HEIGHT * len(charts.stops(journey))
+    show_chart(charts.waterfall(journey, found.end), key="tracers-waterfall", height=height)
+    show_chart(charts.journeys(found, place), key="tracers-journeys", height=200, on_click=_choose)
+    sample = f"{last + 1:,} of {found.followed:,}" if last + 1 < found.followed else f"All {last + 1:,}"
+    text.say(f"{sample} journeys. Click one to see it.", "note")
+
+
+def _show_monitor(scenario: Scenario, found: Watch) -> None:
+    subheading("The silence monitor")
+    text.say(tracers_table.summary(found), "warning" if found.false_alarms else "body")
+    if not mishaps.can_stop(scenario):
+        text.say("Nothing fails in this chain. Use Break this now on the graph to see a real alarm.", "note")
+    text.figures(tracers_table.headline(found))
+    targets = list(found.targets)
+    with st.container():
+        target = st.selectbox("Target", targets, key="tracers-target") if len(targets) > 1 else targets[0]
+        if len(targets) < len(scenario.targets):
+            text.say(f"Only the first {len(targets)} targets are watched.", "note")
+    show_chart(charts.silence(found, target), key="tracers-silence", height=230)
+    with st.container():
+        show_rows(tracers_table.alarms(found), key="tracers-alarms")
+    subheading("Choosing n and the window")
+    show_chart(charts.windows(found), key="tracers-windows", height=220)
+    show_rows(tracers_table.choices(found), key="tracers-choices")
+    text.say("These are of one run. Leave a margin, or try other runs.", "note")

@@ -1,0 +1,40 @@
+"""Several copies of the workflow: at once against its shared limits, or in order."""
+
+import streamlit as st
+
+from etlviz.analysis import starters
+from etlviz.analysis.workload import workload
+from etlviz.charts import reliability as charts
+from etlviz.scenario import workloads
+from etlviz.ui import jobs, live, state, text
+from etlviz.ui.chart import show_chart
+from etlviz.ui.offers import offer
+
+_MOST_COPIES = 100
+
+
+def show() -> None:
+    scenario = state.current().scenario
+    copies = st.number_input("Copies of the workflow", 2, _MOST_COPIES, 4, key="workload-copies", width=220)
+    with st.container():
+        if not scenario.limits:
+            text.say("This chain has no shared limit, so copies that run at once never get in each other's way.")
+            cores = starters.cores(scenario)
+            offer(f"Share one machine of {cores['limits', 'cores']['threads']:,} threads", cores, key="workload-cores")
+    area = st.container()
+    if found := jobs.result("Running the copies", workload, live.current().essence, copies, keep_last=True):
+        with area:
+            text.say(found.text)
+            show_chart(charts.workload(found), key="workload-chart", height=280)
+    with st.container(horizontal=True):
+        st.button(f"Draw {copies} copies at once", key="workload-at-once", on_click=_draw, args=(copies, False))
+        if scenario.is_finite:
+            st.button(f"Draw {copies} copies in order", key="workload-in-order", on_click=_draw, args=(copies, True))
+    text.say("Once drawn, each copy can be changed on its own, and any pipeline can start after any other.", "note")
+
+
+def _draw(copies: int, in_order: bool) -> None:
+    page = state.current()
+    with page.refusals():
+        page.replace(workloads.copied(page.scenario, copies, in_order=in_order))
+        page.view = None
