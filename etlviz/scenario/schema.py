@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import ValidationInfo, field_validator, model_validator
 
 from etlviz.scenario import bounds
+from etlviz.scenario.autoscaling import Autoscaling
 from etlviz.scenario.errors import InputError, quoted
 from etlviz.scenario.fields import MOMENT, SPAN, TEXT, Many, Name, Part, Quantity, Words, about
 from etlviz.scenario.graph import check_references
@@ -37,6 +38,7 @@ class Scenario(Part):
     goal: Goal = about("What the chain has to achieve.", Goal())
     tracing: Tracing | None = about("Tracer records and their silence monitor.", None)
     races: Races | None = about("Two tables that are copied on a schedule while a transformation joins them.", None)
+    autoscaling: Autoscaling = about("Scaling rules to try on the chain.", Autoscaling())
     notes: Annotated[str, TEXT] = about("Notes for the report.", "")
     import_notes: Annotated[tuple[str, ...], Many(Words(2_000), 10_000)] = about(
         "What an import had to cut, leave out or add.", ()
@@ -66,6 +68,8 @@ class Scenario(Part):
         if any(other.pinned for other in self.pinned.values()):
             raise InputError("pinned: a pinned what-if cannot hold others")
         check_references(self)
+        if self.autoscaling.phases:
+            self.autoscaling.check_references(self.phases)
         if self.races:
             self.races.check_references(self.pipelines)
         return self

@@ -1,6 +1,5 @@
 """The schema's keys as fields for the form component (frontend/src/form/types.ts)."""
 
-from functools import cache
 from typing import Any, get_args
 
 from etlviz.scenario import Curve, Path, Phase, Scenario, spec, value_at
@@ -13,7 +12,7 @@ Field = dict[str, Any]
 # Set by drawing, by other views or by etlviz itself.
 _NOT_IN_FORMS = {
     "version", "pools", "pipelines", "limits", "pinned", "import_notes", "position", "assumed", "source", "target",
-    "races",
+    "races", "autoscaling",
 }  # fmt: skip
 _NAME_LISTS = {"after": "pipelines", "phases": "phases"}
 _TIMING = ("curve", "time", "uniform")
@@ -66,7 +65,7 @@ def timing_fields(scenario: Scenario, path: Path) -> list[Field]:
 
 def field(scenario: Scenario, path: Path, label: str | None = None) -> Field:
     owner, key = value_at(scenario, path[:-1]), path[-1]
-    about, value = _spec(type(owner), key), getattr(owner, key)
+    about, value = spec(type(owner), key), getattr(owner, key)
     common = {
         "path": path,
         "label": label or wording.label(type(owner), key),
@@ -80,9 +79,6 @@ def field(scenario: Scenario, path: Path, label: str | None = None) -> Field:
         inputs = [(name, name) for name, line in scenario.pipelines.items() if line.target == path[1]]
         return common | {"type": "choice", "options": inputs, "text": value or ""}
     return common | _by_kind(about.kind, key, value)
-
-
-_spec = cache(spec)
 
 
 def _by_kind(kind: Any, key: str, value: Any) -> Field:
