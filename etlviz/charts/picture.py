@@ -19,7 +19,7 @@ _DEFINITIONS = (
     '<marker id="chain-arrow" viewBox="0 0 10 10" refX="8" refY="5" markerWidth="4" markerHeight="4" orient="auto">'
     f'<path d="M0 0L10 5L0 10z" fill="{NEUTRAL}"/></marker></defs>'
 )
-_LEGEND_HEIGHT, _LEGEND_WIDTH = 28, 480
+_LEGEND_HEIGHT, _LEGEND_WIDTH = 28, 560
 
 
 def thumbnail(scenario: Scenario) -> str:
@@ -80,7 +80,7 @@ def _pipeline(scenario: Scenario, name: str, result: Result | None, marked: dict
     for index, text in enumerate(reversed(captions.name_lines(name, captions.PIPELINE_LETTERS))):
         yield _text(0, -14 - 13 * index, text, 12)
     width, notes = LABEL_WIDTH / len(line.phases), captions.pipeline_tags(scenario, name)
-    limiting = False
+    rings, limit = [], ""
     for index, (kind, phase) in enumerate(line.phases.items()):
         key, left = f"{name}.{kind}", index * width - LABEL_WIDTH / 2
         yield _box(left, -8, width, 16, _IDLE_FILL)
@@ -89,11 +89,13 @@ def _pipeline(scenario: Scenario, name: str, result: Result | None, marked: dict
             yield _box(left, -8, busy, 16, BUSY) + _box(left + busy, -8, blocked, 16, _BLOCKED_FILL)
         yield _box(left, -8, width, 16, "none", _PAPER, 0, 1.5)
         if key in marked:
-            limiting = True
-            yield _box(left, -9, width, 18, "none", BOTTLENECK, 3, 3)
+            limit = marked[key]
+            rings.append(_box(left, -9, width, 18, "none", BOTTLENECK, 3, 3))
         caption = f"{kind[0].upper()} {captions.thread_caption(phase)}"
         yield _text(left + width / 2, 21, caption, 10, BOTTLENECK if key in marked else _FAINT_INK, key in marked)
-    notes = ["bottleneck"] * limiting + notes + ["assumed"] * bool(line.assumed)
+    yield from rings  # over the neighbouring bars
+    limiting = bool(rings)
+    notes = [f"limit: {limit}" if limit else "bottleneck"] * limiting + notes + ["assumed"] * bool(line.assumed)
     yield _text(0, 34, " · ".join(notes), 10.5, BOTTLENECK if limiting else _FAINT_INK, limiting)
 
 
@@ -101,7 +103,8 @@ def _legend(has_shares: bool) -> Iterator[str]:
     keys = {"busy": BUSY, "blocked": _BLOCKED_FILL, "idle": _IDLE_FILL} if has_shares else {}
     for index, (word, fill) in enumerate(keys.items()):
         yield _box(index * 72, -10, 12, 12, fill) + _text(index * 72 + 17, 0, word, 11, _FAINT_INK, anchor="start")
-    yield _text(len(keys) * 72, 0, "E, T, L: threads that extract, transform, load", 11, _FAINT_INK, anchor="start")
+    note = "Queues are means. " * has_shares + "E, T, L: threads that extract, transform, load"
+    yield _text(len(keys) * 72, 0, note, 11, _FAINT_INK, anchor="start")
 
 
 def _path(points: Iterable[Point]) -> str:

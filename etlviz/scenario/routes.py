@@ -45,8 +45,9 @@ class Drawing:
     @property
     def bounds(self) -> tuple[float, float, float, float]:
         """Left, top, width and height."""
-        centres = np.array([*self.pools.values(), *(route.label for route in self.pipelines.values())] or [(0, 0)])
+        centres = np.array([*self.pools.values(), *(route.label for route in self.pipelines.values())] or [(0.0, 0.0)])
         low, high = centres.min(axis=0) - _MARGIN, centres.max(axis=0) + _MARGIN
+        high[0] = max([high[0], *(x for route in self.pipelines.values() for x, _ in route.points)])  # loops
         return (*low.tolist(), *(high - low).tolist())
 
 
@@ -87,7 +88,7 @@ def _routes(pools: list[Point], ends: list[tuple[Point, Point]]) -> list[Route]:
     for index in sorted(range(len(ends)), key=lambda i: abs(ends[i][1][0] - ends[i][0][0])):  # short ones choose first
         start, end = pair = ends[index]
         fans_out, fans_in = leaving[start] > parallel[pair], entering[end] > parallel[pair]
-        wanted = start[1] if fans_in and not fans_out else end[1]
+        wanted = start[1] if (fans_in and not fans_out) or _is_stacked(start, end) else end[1]
         if parallel[pair] > 1:
             wanted = (start[1] + end[1]) / 2 + (seen[pair] - (parallel[pair] - 1) / 2) * ROW
             seen[pair] += 1
@@ -113,8 +114,14 @@ def _lane(start: Point, end: Point, wanted: float, obstacles: np.ndarray) -> flo
     return float(taken[-2] + ROW)
 
 
+def _is_stacked(start: Point, end: Point) -> bool:
+    return abs(end[0] - start[0]) < POOL_WIDTH + 20
+
+
 def _label_x(start: Point, end: Point) -> float:
-    """Midway, or in the last gap of a pipeline that passes whole columns."""
+    """Midway, or in the last gap of a pipeline that passes whole columns, or beside pools that are stacked."""
+    if _is_stacked(start, end):
+        return max(start[0], end[0]) + COLUMN / 2
     return end[0] - COLUMN / 2 if end[0] - start[0] >= 2 * COLUMN else (start[0] + end[0]) / 2
 
 
@@ -122,8 +129,8 @@ def _bend(pool: Point, side: int, lane_end: Point, pools: np.ndarray) -> list[Po
     """From a pool's edge to the end of a lane: by its right (1) or left (-1) side, or by its top or bottom if clear."""
     (x, y), (lane_x, lane) = pool, lane_end
     edge, rise = x + side * _HALF_WIDTH, lane - y
-    if abs(rise) >= _HALF_HEIGHT + 28 and side * (lane_x - edge) > 0:
-        port = (edge - side * 8, y + math.copysign(_HALF_HEIGHT, rise))
+    if abs(rise) >= _HALF_HEIGHT + 28 and side * (lane_x - x) > 0:
+        port = (x + side * min(_HALF_WIDTH - 8, side * (lane_x - x) - 8), y + math.copysign(_HALF_HEIGHT, rise))
         ahead = (pools[np.abs(pools[:, 0] - port[0]) < _HALF_WIDTH + 4, 1] - y) * math.copysign(1, rise)
         if not ((ahead > 0) & (ahead < abs(rise) + _HALF_HEIGHT)).any():
             return [port, (port[0], lane), (port[0], lane), lane_end]
@@ -133,11 +140,17 @@ def _bend(pool: Point, side: int, lane_end: Point, pools: np.ndarray) -> list[Po
 
 
 def _route(start: Point, end: Point, lane: float, pools: np.ndarray) -> Route:
+    across = end[0] - start[0]
+    way = -1 if across < 0 and not _is_stacked(start, end) else 1
     # In a narrow gap the label slides towards the side that is level, leaving the other room to bend.
-    slide = 8 if abs(end[0] - start[0]) < COLUMN + 40 else 0
-    label_x = _label_x(start, end) + slide * ((lane == end[1]) - (lane == start[1])) - 3
-    left, right = label_x - LABEL_WIDTH / 2, label_x + LABEL_WIDTH / 2
-    if end[0] - start[0] >= 2 * COLUMN:
-        left = start[0] + _HALF_WIDTH + _GAP / 4
-    leaving, entering = _bend(start, 1, (left, lane), pools), _bend(end, -1, (right, lane), pools)[::-1]
+    slide = 8 * ((lane == end[1]) - (lane == start[1])) if COLUMN <= abs(across) < COLUMN + 40 else 0
+    label_x = _label_x(start, end) + way * (slide - 3)
+    first, last = label_x - way * LABEL_WIDTH / 2, label_x + way * LABEL_WIDTH / 2
+    if abs(across) >= 2 * COLUMN:
+        first = start[0] + way * (_HALF_WIDTH + _GAP / 4)
+    leaving = _bend(start, way, (first, lane), pools)
+    if _is_stacked(start, end):  # out to the right and back again
+        entering = [(last, lane), (last + 60, lane), (last + 60, end[1]), (end[0] + _HALF_WIDTH, end[1])]
+    else:
+        entering = _bend(end, -way, (last, lane), pools)[::-1]
     return Route((label_x, lane), (*leaving, leaving[-1], entering[0], *entering))

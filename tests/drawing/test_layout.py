@@ -18,6 +18,12 @@ CHAINS = {
 }
 
 
+def along(route):
+    t = np.linspace(0, 1, 40)[:, None]
+    weights = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+    return np.vstack([weights @ route.points[start : start + 4] for start in (0, 3, 6)])
+
+
 @pytest.mark.parametrize("name", CHAINS)
 def test_everything_flows_rightwards_and_nothing_covers_anything(name):
     scenario = CHAINS[name]
@@ -38,6 +44,15 @@ def test_a_pipeline_that_passes_a_pool_goes_round_it():
     drawn = drawing(CHAINS["bypasses"])
     for name in ("ac", "ad", "bd"):
         assert abs(drawn.pipelines[name].label[1] - drawn.pools["b"][1]) > POOL_HEIGHT
+
+
+@pytest.mark.parametrize("place", [(-464, 0), (-232, 80), (0, 80), (20, -160), (140, 0), (-140, 0), (160, 160)])
+def test_wherever_a_pool_is_dragged_its_pipeline_stays_in_the_open(place):
+    drawn = drawing(edits.move(chain("a>b"), "b", place))
+    route = drawn.pipelines["ab"]
+    for pool in drawn.pools.values():
+        assert not (np.abs(along(route) - pool) < (POOL_WIDTH / 2 - 1, POOL_HEIGHT / 2 - 1)).all(axis=1).any()
+        assert (np.abs(np.subtract(route.label, pool)) > ((POOL_WIDTH + LABEL_WIDTH) / 2, POOL_HEIGHT)).any()
 
 
 def test_a_join_sits_between_its_inputs():
@@ -80,9 +95,7 @@ def test_a_line_of_a_thousand_pipelines_and_no_chain_at_all_are_laid_out():
 @pytest.mark.parametrize("name", [*presets.names(), "parallel", "bypasses", "crossing"])
 def test_no_pipe_runs_behind_a_pool_that_it_has_nothing_to_do_with(name):
     drawn = drawing(CHAINS[name])
-    t = np.linspace(0, 1, 40)[:, None]
-    weights = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
     for key, line in CHAINS[name].pipelines.items():
-        path = np.vstack([weights @ drawn.pipelines[key].points[start : start + 4] for start in (0, 3, 6)])
+        path = along(drawn.pipelines[key])
         for pool in drawn.pools.keys() - {line.source, line.target}:
             assert not (np.abs(path - drawn.pools[pool]) < (POOL_WIDTH / 2, POOL_HEIGHT / 2)).all(axis=1).any()

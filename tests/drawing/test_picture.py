@@ -40,7 +40,7 @@ def test_a_bar_is_as_full_as_its_phase_is_busy():
 def test_a_shared_limit_marks_the_phases_under_it():
     scenario = chain("a>b b>c c>d", limits={"db": {"phases": ["ab.transform", "cd.transform"], "rate": 5}})
     drawn = groups(picture(scenario, bottlenecks=["db"]))
-    assert [name for name in scenario.pipelines if "bottleneck" in words(drawn[name])] == ["ab", "cd"]
+    assert [name for name in scenario.pipelines if "limit: db" in words(drawn[name])] == ["ab", "cd"]
 
 
 def test_a_fork_a_merge_and_assumed_values_are_labelled():

@@ -1,5 +1,5 @@
 // Generated from ../frontend by `npm run build`. Do not edit. Licences: NOTICES.txt
-import{a as p,b as w,c as v,e as C,f as g,g as x}from"./chunk-5LD5ZH5D.js";import{b as h,c as T,d as f,f as y}from"./chunk-YMKQLRXJ.js";var b=h(T(),1);var P=`.table { display: grid; grid-template-columns: minmax(0, 1fr); gap: 6px; padding: 10px; }
+import{a as p,b as w,c as v,e as C,f as g,g as x}from"./chunk-GIJWZCVV.js";import{b as h,c as T,d as f,f as y}from"./chunk-PMARUQDX.js";var b=h(T(),1);var P=`.table { display: grid; grid-template-columns: minmax(0, 1fr); gap: 6px; padding: 10px; }
 .line { display: flex; flex-wrap: wrap; align-items: center; gap: 6px; padding: 2px 3px 6px; }
 .line p { margin: 0; color: var(--alarm); font-weight: 600; overflow-wrap: anywhere; }
 .listing { overflow-x: auto; }

@@ -66,6 +66,8 @@ function Canvas({ data, send, dark }: Props<Data, NumberedEdit[]>) {
     const spots = [0, -1, 1, -2, 2]
       .flatMap((row) => Array.from({ length: 12 }, (_, column): Point => [left + column * COLUMN, middle + row * ROW]))
       .filter(([x, y]) => x < right - 60 && y > top + 36 && y < bottom - 30);
+    // Once there are pipelines, targets are made from a pool's outlet, so a pool added here is probably a source.
+    if (data.pipelines.length) spots.sort(([one], [other]) => one - other);
     edit({ type: "add", at: spots.find(isFree) ?? [left, middle] });
   }
 
