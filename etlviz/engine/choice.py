@@ -65,7 +65,8 @@ def choose(scenario: Scenario) -> EngineName:
     events = demand.expected_events(scenario)
     suits_records = (
         events <= QUICK_EVENTS
-        or events <= EVENTS_PER_STEP * work.expected_steps(scenario)
+        or events <= EVENTS_PER_STEP * (steps := work.expected_steps(scenario))
+        or steps > work.most_steps(len(scenario.pipelines))
         or (events <= BEARABLE_EVENTS and _is_on_a_knife_edge(scenario))
         or _has_few_turnovers(scenario)
         or _may_lock_by_chance(scenario)

@@ -66,57 +66,84 @@ def _spread_like(counts: Array, size: int) -> Array:
     return np.interp((np.arange(size) + 0.5) / size, np.append(0, np.cumsum(counts)) / counts.sum(), edges)
 
 
-def ages(network: Network, calendar: Calendar, history: Entries, samples: Journeys, warmup: float) -> Ages:
-    scenario, pools = calendar.scenario, network.shape.pools
-    freshness = scenario.goal.freshness or math.nan
-    counted = (samples.moment >= warmup) & (samples.records > 0)
-    target, records, transit = samples.target[counted], samples.records[counted], samples.transit[counted]
-    age = samples.wait[counted] + transit
-    error, queues = np.zeros(4), np.zeros((2, pools))
-    if not len(age):
-        nothing = np.full(pools, np.nan)
-        return Ages(error + np.nan, error, np.zeros(len(LATENCY_EDGES)), nothing, np.zeros(pools), *queues)
-    expected, late = age.copy(), (age > freshness).astype(float)
-    doubt = np.where(
-        age < DOMINATES * transit, DOMINATES * transit, 0
-    )  # an age is known, or only known to be below this
-    runs = []
-    if records @ (doubt > 0) > FEW * records.sum() and len(network.shape.stages) <= calm.MOST_STAGES:
-        spans = np.searchsorted(history.time, samples.moment[counted]).clip(1, len(history.time) - 1) - 1
-        loads = _calm_loads(network, history)[spans]
-        calm_ones = np.flatnonzero((doubt > 0) & ~np.isnan(loads))
-        if records[calm_ones].sum() > MOSTLY * (records @ (doubt > 0)) and not unsteady_joins(scenario):
-            runs = _calm_runs(network, calendar, history, spans[calm_ones], loads[calm_ones], records[calm_ones])
-        seconds = np.diff(np.maximum(history.time, warmup))
-        for group, run in runs:
-            chosen = calm_ones[group]
-            age[chosen] = np.random.default_rng(0).permutation(_spread_like(run.counts, len(chosen)))
-            expected[chosen] = np.where(np.isnan(run.age), run.latency[0], run.age)[target[chosen]]
-            late[chosen] = 1 - np.nan_to_num(run.fresh_share, nan=1)[target[chosen]]
-            in_span = np.bincount(spans[calm_ones], records[calm_ones], len(seconds))
-            own_time = (seconds[spans[chosen]] * records[chosen] / in_span[spans[chosen]]).sum()
-            queues[0] += run.mean_queue * own_time / seconds.sum()
-            queues[1], error = np.maximum(queues[1], run.peak_queue), np.maximum(error, run.error)
-        if runs:
-            doubt[:] = 0
+class _Sample:
+    """The sample records that reached targets after the warm-up. `doubt` is 0 where a record's age is known, and
+    otherwise what it is taken to be below."""
 
-    order = np.argsort(age)
-    places = np.searchsorted(np.cumsum(records[order]), QUANTILES * records.sum()).clip(max=len(age) - 1)
-    latency = np.append(records @ expected / records.sum(), age[order[places]])
-    if len(runs) == 1 and len(runs[0][0]) == len(age):
-        latency = runs[0][1].latency.copy()
-    is_clear = records @ (doubt > 0) <= FEW * records.sum()
-    latency[(latency < doubt.max()) & ~is_clear | (error > calm.MOST_ERROR)] = np.nan
-    bins = np.searchsorted(LATENCY_EDGES, age, side="right").clip(1) - 1
-    loaded = np.bincount(target, records, pools)
-    with np.errstate(all="ignore"):
-        means, doubts = (np.bincount(target, records * values, pools) / loaded for values in (expected, doubt))
-        undecided = np.bincount(target, records * (doubt > freshness), pools) > FEW * loaded
+    def __init__(self, samples: Journeys, warmup: float, blur: float, freshness: float) -> None:
+        counted = (samples.moment >= warmup) & (samples.records > 0)
+        self.target, self.moment, self.records = (
+            own[counted] for own in (samples.target, samples.moment, samples.records)
+        )
+        self.age = (samples.wait + samples.transit)[counted]
+        least = DOMINATES * np.maximum(samples.transit[counted], blur)
+        self.doubt = np.where(self.age < least, least, 0)
+        self.expected, self.late = self.age.copy(), (self.age > freshness).astype(float)
+
+    @property
+    def in_doubt(self) -> float:
+        return self.records @ (self.doubt > 0)
+
+    @property
+    def is_clear(self) -> bool:
+        return self.in_doubt <= FEW * self.records.sum()
+
+    def take_from(self, run: calm.Calm, chosen: Indices) -> None:
+        self.age[chosen] = np.random.default_rng(0).permutation(_spread_like(run.counts, len(chosen)))
+        self.expected[chosen] = np.where(np.isnan(run.age), run.latency[0], run.age)[self.target[chosen]]
+        self.late[chosen] = 1 - np.nan_to_num(run.fresh_share, nan=1)[self.target[chosen]]
+
+    def latency(self) -> Array:
+        order, total = np.argsort(self.age), self.records.sum()
+        places = np.searchsorted(np.cumsum(self.records[order]), QUANTILES * total).clip(max=len(order) - 1)
+        figures = np.append(self.records @ self.expected / total, self.age[order[places]])
+        return figures if self.is_clear else np.where(figures < self.doubt.max(), np.nan, figures)
+
+    def by_pool(self, values: Array, pools: int) -> Array:
+        return np.bincount(self.target, self.records * values, pools).astype(float)
+
+
+def _settle_doubts(
+    network: Network, calendar: Calendar, history: Entries, sample: _Sample, warmup: float
+) -> list[tuple[calm.Calm, float]]:
+    """Give calm records their ages from short runs. Returns each run with the share of the time that it stands for."""
+    spans = np.searchsorted(history.time, sample.moment).clip(1, len(history.time) - 1) - 1
+    loads = _calm_loads(network, history)[spans]
+    calm_ones = np.flatnonzero((sample.doubt > 0) & ~np.isnan(loads))
+    spans, records = spans[calm_ones], sample.records[calm_ones]
+    if records.sum() <= MOSTLY * sample.in_doubt or unsteady_joins(calendar.scenario):
+        return []
+    seconds = np.diff(np.maximum(history.time, warmup))
+    time_shares = seconds[spans] / seconds.sum() * records / np.bincount(spans, records)[spans]
+    runs = _calm_runs(network, calendar, history, spans, loads[calm_ones], records)
+    for group, run in runs:
+        sample.take_from(run, calm_ones[group])
+        sample.doubt[:] = 0
+    return [(run, time_shares[group].sum()) for group, run in runs]
+
+
+def ages(network: Network, calendar: Calendar, history: Entries, samples: Journeys, warmup: float, blur: float) -> Ages:
+    """`blur` is the time within which the history may have lost detail."""
+    pools, freshness = network.shape.pools, calendar.scenario.goal.freshness or math.nan
+    sample, runs = _Sample(samples, warmup, blur, freshness), []
+    if not sample.is_clear and not blur and len(network.shape.stages) <= calm.MOST_STAGES:
+        runs = _settle_doubts(network, calendar, history, sample, warmup)
+    error = np.max([np.zeros(4), *(run.error for run, _ in runs)], axis=0)
+    if len(runs) == 1 and runs[0][1] > 1 - 1e-9:
+        latency = runs[0][0].latency  # finer than its bins
+    else:
+        latency = sample.latency() if len(sample.age) else np.full(4, np.nan)
+    bins = np.searchsorted(LATENCY_EDGES, sample.age, side="right").clip(1) - 1
+    loaded, expected, doubt, undecided, late = (
+        sample.by_pool(values, pools)
+        for values in (np.ones(1), sample.expected, sample.doubt, sample.doubt > freshness, sample.late)
+    )
     return Ages(
-        latency,
-        error,
-        np.bincount(bins, records, len(LATENCY_EDGES)) * is_clear,
-        np.where(means > doubts, means, np.nan),
-        np.where(undecided, np.nan, np.bincount(target, records * late, pools)),
-        *queues,
+        latency=np.where(error > calm.MOST_ERROR, np.nan, latency),
+        error=error,
+        counts=np.bincount(bins, sample.records, len(LATENCY_EDGES)) * float(sample.is_clear),
+        age=np.divide(expected, loaded, out=np.full(pools, np.nan), where=expected > doubt),
+        late=np.where(undecided > FEW * loaded, np.nan, late),
+        mean_queue=np.sum([np.zeros(pools), *(run.mean_queue * share for run, share in runs)], axis=0),
+        peak_queue=np.max([np.zeros(pools), *(run.peak_queue for run, _ in runs)], axis=0),
     )

@@ -64,15 +64,16 @@ class Breakdowns:
         catching_up = (self._redo > 0) | (self._writing > 0)
         self._exposed = np.where(catching_up, 1, has_work) * ((self.up > 0) & ~in_outage)
         self._working = self._exposed * ~catching_up
-        to_point = np.where(self._blended, np.inf, self._every - self._progress)
+        to_point = np.where(self._blended, np.inf, np.maximum(self._every - self._progress, 0))
         own_turn = np.where(catching_up, self._redo + self._writing, to_point)
         exposed_turn = np.minimum(self._life / self.up, own_turn) / self._exposed
         # 0/0 is a clock that has run out but stands still
         return np.fmin.reduce(np.fmin(exposed_turn, self._repair / (self._replicas - self.up)), axis=0, initial=np.inf)
 
-    def advance(self, seconds: Array, taken: Array, effort: Array) -> None:
+    def advance(self, seconds: Array, is_active: Flags, taken: Array, effort: Array) -> None:
         """`effort` is the share of the time that redoing the present work would take."""
-        counts, down = self.counts, self._replicas - self.up
+        self._exposed, self._working = self._exposed * is_active, self._working * is_active
+        counts, down = self.counts, (self._replicas - self.up) * is_active
         exposed, working = self._exposed * seconds, self._working * seconds
         redone = np.minimum(exposed, self._redo)
         counts["exposed"] += exposed
@@ -88,14 +89,14 @@ class Breakdowns:
         self._progress += working
         self._unsaved += np.minimum(effort * seconds * self._drag, working)
         self._unsaved_records += taken * seconds
-        self._write_points(was_writing, working)
+        self._write_points(was_writing)
         for line, lane in np.argwhere((self._repair <= DUE * seconds) & (down > 0)).tolist():
             self._mend(line, lane)
-        for line, lane in np.argwhere((self._life <= DUE * exposed) & (exposed > 0)).tolist():
+        for line, lane in np.argwhere((self._life <= DUE * exposed) & (self._exposed > 0)).tolist():
             self._fail(line, lane)
 
-    def _write_points(self, was_writing: Flags, working: Array) -> None:
-        due = ~self._blended & (working > 0) & (self._progress >= self._every * (1 - DUE))
+    def _write_points(self, was_writing: Flags) -> None:
+        due = ~self._blended & (self._working > 0) & (self._progress >= self._every * (1 - DUE))
         self._writing[due] = self._cost[due]
         saved = (was_writing | due) & (self._writing == 0)
         passed = np.where(self._blended, self._progress // (self._every + self._cost), saved)

@@ -11,7 +11,7 @@ from etlviz.engine.flow.breakdowns import COUNTS
 from etlviz.engine.flow.errors import model_errors
 from etlviz.engine.flow.groups import Flags
 from etlviz.engine.flow.journeys import Course, Journeys, journeys
-from etlviz.engine.flow.ledger import Entries
+from etlviz.engine.flow.ledger import COARSE, Entries
 from etlviz.engine.flow.stepping import Lanes
 from etlviz.engine.outcome import (
     Counters,
@@ -116,7 +116,9 @@ def outcome(lanes: Lanes, lane: int, history: Entries, stalled: Flags) -> Outcom
 
     freshness, deadline = scenario.goal.freshness, scenario.goal.finish_by
     samples = _samples(lanes, lane, history, counters)
-    age = ages(network, settings.calendars[lane], history, samples, warmup)
+    age = ages(
+        network, settings.calendars[lane], history, samples, warmup, COARSE * end * lanes.ledger.is_thinned[lane]
+    )
 
     entered, duty = since_warmup(counters.pool_entered), since_warmup(counters.phase_duty)
     loaded, arrived = entered[targets].sum(), counters.pool_entered[:, targets].sum(axis=1)

@@ -11,7 +11,8 @@ from etlviz.engine.flow.network import Network
 from etlviz.engine.flow.rates import Conditions, Rates
 from etlviz.engine.flow.settings import Settings
 
-DETAILED_VALUES = 3_000_000  # in one lane's history; after that, only moments 1% apart are kept
+DETAILED_VALUES = 3_000_000  # in one lane's history
+COARSE = 0.01  # after that, only moments this share of the time apart are kept
 BELOW = 1 - 1e-6
 
 
@@ -100,6 +101,7 @@ class Ledger:
         self.started = np.full(self.now.taken.shape, np.inf)
         self._kept: list[tuple[Flags, Array]] = []
         self._last_kept = np.zeros(lanes)
+        self.is_thinned = np.zeros(lanes, bool)
         self._detailed_steps = detailed_steps(network)
 
     def add(self, seconds: Array, settings: Settings, rates: Rates, doing: Activity, running: Array) -> None:
@@ -127,7 +129,8 @@ class Ledger:
     def keep(self, step: int, lanes: Flags, needed: Flags) -> None:
         """Put the present moment into these lanes' histories, as far as there is room or it is `needed`."""
         if step > self._detailed_steps:
-            lanes = lanes & (needed | (self.now.time > 1.01 * self._last_kept))
+            wanted, lanes = lanes, lanes & (needed | (self.now.time > (1 + COARSE) * self._last_kept))
+            self.is_thinned |= wanted & ~lanes
         if lanes.any():
             self._kept.append((lanes, self._table[:, lanes]))
             self._last_kept[lanes] = self.now.time[lanes]

@@ -46,7 +46,9 @@ def _needs_a_run(steps: Steps, guess: Speed) -> bool:
     # With about as many threads as the hot partition allows, they wait for it by chance.
     if any(0.5 < step.threads * step.phase.hot_share < 3 and step.threads > 1 for step in steps):
         return True
-    if len(steps) > 1 and any(step.lump > 1 or step.selectivity > 1 or step.variance > 1.5 for step in steps):
+    # The formula knows nothing of batches, of records that vanish or multiply on the way, or of long tails.
+    is_uneven = any(step.lump > 1 or step.phase.hot_share or step.variance > 1.5 for step in steps)
+    if len(steps) > 1 and (is_uneven or any(step.selectivity != 1 for step in steps[:-1])):
         return True
     return guess.rate < min(server.capacity for server in _servers(steps))
 

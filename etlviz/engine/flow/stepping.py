@@ -94,7 +94,7 @@ class Lanes:
         self.ledger.down += seconds * (settings.in_outage | (self.breakdowns is not None and self.breakdowns.up == 0))
         if self.breakdowns:
             taken = self.rates.rate[network.first_stages]
-            self.breakdowns.advance(seconds, taken, network.pipelines.max(doing.effort))
+            self.breakdowns.advance(seconds, self.is_active, taken, network.pipelines.max(doing.effort))
         buffers.advance(slope, seconds)
         self.ledger.move_queues(seconds, self._queues(), buffers.level)
         self.now[:] = np.where(seconds == mark - self.now, mark, self.now + seconds)

@@ -6,7 +6,7 @@ from etlviz.engine import demand
 from etlviz.engine.flow.network import Network
 from etlviz.scenario import Background, InputError, Scenario, units
 
-MOST_STEPS = 200_000  # for one replication of a small chain
+MOST_STEPS = 60_000  # for one replication of a small chain
 MOST_LANE_STEPS = 20_000_000  # over its replications
 STAGES_PER_STEP = 200  # a step costs double with this many stages
 SWEEPS_PER_STEP = 10
