@@ -40,10 +40,11 @@ class Draft:
         self.pipelines = dict(scenario.pipelines)
         self.limits = dict(scenario.limits)
         self.races = scenario.races
+        self.autoscaling = scenario.autoscaling
 
     def done(self, **others: Any) -> Scenario:
         parts = {"pools": self.pools, "pipelines": self.pipelines, "limits": self.limits, "races": self.races}
-        return parse(dict(self.scenario) | parts | others)
+        return parse(dict(self.scenario) | parts | {"autoscaling": self.autoscaling} | others)
 
     def pool(self, name: str) -> Pool:
         if name not in self.pools:
@@ -123,7 +124,8 @@ class Draft:
                 self.set_pool(name, main=new)
 
     def replace_phases(self, successors: Mapping[str, list[str]]) -> None:
-        """In shared limits, put each phase's successors in its place. A limit that nothing uses any more goes."""
+        """Wherever a phase is named, put its successors in its place. A limit that nothing uses any more goes."""
+        self.autoscaling = self.autoscaling.with_phases_replaced(successors)
         for name, limit in list(self.limits.items()):
             phases = tuple(new for old in limit.phases for new in successors.get(old, [old]))
             self.limits[name] = limit.model_copy(update={"phases": phases})

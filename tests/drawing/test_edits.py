@@ -144,6 +144,12 @@ def test_a_race_follows_its_pipelines_and_goes_with_them():
     assert edits.delete_pipeline(scenario, child).races is None
 
 
+def test_a_range_for_autoscaling_follows_its_phase():
+    scenario = chain("a>b b>c", autoscaling={"phases": {"ab.transform": {"max_threads": 9}}})
+    assert edits.rename_pipeline(scenario, "ab", "x").autoscaling.phases["x.transform"].max_threads == 9
+    assert edits.delete_pipeline(scenario, "ab").autoscaling.phases == {}
+
+
 def test_deleting_the_input_of_a_pool_leaves_it_marked_and_invents_no_arrivals():
     left = edits.delete_pool(chain("a>b b>c"), "a")
     assert [(problem.name, problem.message[:15]) for problem in problems(left)] == [("b", "nothing arrives")]
