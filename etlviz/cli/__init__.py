@@ -1,5 +1,6 @@
 """The `etlviz` command. Each command has a module, which imports the heavy packages only when it runs."""
 
+import io
 import sys
 
 import typer
@@ -23,6 +24,8 @@ app.command()(races.races)
 def main() -> None:
     from etlviz.scenario import InputError
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show must not end the command
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except InputError as error:

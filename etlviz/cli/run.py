@@ -24,15 +24,22 @@ def presets() -> None:
 def run(source: Source, as_json: AsJson = False, engine: EngineOption = EngineChoice.AUTO) -> None:
     """Simulate a scenario and say where it chokes."""
     from etlviz.analysis.answer import answer
+    from etlviz.analysis.reliability import study
+    from etlviz.analysis.reliability_table import summary
     from etlviz.cli.progress import progress_bar
+    from etlviz.engine import pacing
     from etlviz.scenario import load
 
     scenario = load(source)
     with progress_bar("Simulating"):
-        found = answer(scenario, engine.value)
+        with pacing.part(0, 0.8):
+            found = answer(scenario, engine.value)
+        with pacing.part(0.8, 1):
+            reliability = study(found.result)
     if as_json:
-        print(json.dumps(found.to_json(), allow_nan=False))
+        print(json.dumps(found.to_json() | {"reliability": reliability.to_json()}, allow_nan=False))
     else:
+        print(found.verdict.text, *summary(reliability))
         _print(found)
 
 
@@ -45,7 +52,6 @@ def _print(found: "Answer") -> None:
         interval = f"{write(estimate.low)} to {write(estimate.high)}" if result.replications > 1 else "one run only"
         return {"Figure": name, "Mean": write(estimate.mean), "95% interval": interval}
 
-    print(found.verdict.text)
     rows = [row("Throughput", result.throughput, format_rate)]
     if result.finish_time:
         rows.append(row("Finish time", result.finish_time, format_time))

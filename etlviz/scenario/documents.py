@@ -86,7 +86,7 @@ def read_yaml(text: str | bytes) -> Any:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
-        hint = " (indent with spaces, not tabs)" if "cannot start any token" in str(error.problem) else ""
+        hint = " (such as a tab or a backtick)" if "cannot start any token" in str(error.problem) else ""
         raise InputError(f"{place}not valid YAML: {error.problem}{hint}") from None
     except (yaml.YAMLError, UnicodeError):
         raise InputError("the file is not plain text in UTF-8; save it as UTF-8") from None

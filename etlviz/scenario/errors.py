@@ -1,5 +1,6 @@
 """The one error that users see."""
 
+import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -16,5 +17,10 @@ def quoted(value: object) -> str:
 
 def nearest(word: str, choices: Iterable[str]) -> str:
     """A sentence that points to the closest valid word, or nothing when there is no choice."""
-    found = get_close_matches(word[:100], list(choices), n=1, cutoff=0)
-    return f" Did you mean {quoted(found[0])}?" if found else ""
+    folded = {_folded(choice): choice for choice in choices}
+    found = get_close_matches(_folded(word[:100]), folded, n=1, cutoff=0)
+    return f" Did you mean {quoted(folded[found[0]])}?" if found else ""
+
+
+def _folded(word: str) -> str:
+    return unicodedata.normalize("NFKC", word).casefold()

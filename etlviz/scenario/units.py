@@ -103,11 +103,13 @@ def plain(number: float) -> float | int:
 
 def write_time(seconds: float) -> str:
     """The handiest spelling that reads back as exactly this time."""
+    if seconds < 1e-12:
+        return f"{plain(seconds)}s"
     for unit in ("d", "h", "min"):
-        if seconds and seconds % float(_SECONDS[unit]) == 0:
+        if seconds % float(_SECONDS[unit]) == 0:
             return f"{plain(seconds / float(_SECONDS[unit]))}{unit}"
-    unit = "s" if seconds >= 1 or not seconds else "ms" if seconds >= 1e-3 else "us"
-    return f"{(Decimal(repr(seconds)) / _SECONDS[unit]).normalize():f}{unit}" if seconds > 1e-12 else f"{seconds!r}s"
+    unit = "s" if seconds >= 1 else "ms" if seconds >= 1e-3 else "us"
+    return f"{(Decimal(str(seconds)) / _SECONDS[unit]).normalize():f}{unit}"
 
 
 def format_number(number: float) -> str:

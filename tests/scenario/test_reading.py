@@ -94,6 +94,7 @@ BOMB = "a: &a [1,1,1,1,1,1,1,1,1]\n" + "".join(
             edited("to: warehouse", "to: warehose"),
             "pipelines.publish.to: there is no pool 'warehose'. Did you mean 'warehouse'?",
         ),
+        (edited("from: orders", "from: ORDERS"), "there is no pool 'ORDERS'. Did you mean 'orders'?"),
         (edited("to: warehouse", "to: orders"), "is a cycle"),
         (edited("    to: staging\n", "    to: staging\n    after: publish\n"), "is a cycle"),
         (edited("    from: orders\n", ""), "pipelines.clean: from is missing"),
