@@ -1,7 +1,8 @@
 """Scenario variants × replications that are advanced together, and can be given new threads on the way."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from etlviz.engine import demand, pacing
 from etlviz.engine.estimate import Array
 from etlviz.engine.records import sizing, summary
 from etlviz.engine.records.blueprint import Blueprint, ticks
-from etlviz.engine.records.kernel.state import NEVER, TICKS
+from etlviz.engine.records.kernel.state import NEVER, POOL_COLUMNS, STAGE_COLUMNS, TICKS
 from etlviz.engine.records.replication import Replication
 from etlviz.engine.result import Result
 from etlviz.scenario import InputError, Scenario, require_runnable
@@ -17,20 +18,53 @@ from etlviz.scenario.errors import nearest, quoted
 from etlviz.scenario.phase import THREADS
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """One replication at this moment. Arrays follow the scenario's pools or phases; counts run from time 0."""
 
     time: float
     is_over: bool
+    late: int  # records that reached a target older than goal.freshness, since the warm-up
     pool_queue: Array
     pool_entered: Array  # leaving out a backlog present at time 0
     phase_queue: Array  # waiting in front of it: its queue places, or its backlog in the pool
     phase_handled: Array
     phase_busy: Array  # thread-seconds
-    phase_blocked: Array  # thread-seconds
+    phase_held: Array  # thread-seconds, busy or blocked
     phase_duty: Array  # thread-seconds
-    late: int  # records that reached a target older than goal.freshness, since the warm-up
+
+    @property
+    def phase_blocked(self) -> Array:
+        return np.maximum(self.phase_held - self.phase_busy, 0)
+
+
+class _Reader:
+    """A controller reads thousands of times a run, so the places of the columns are worked out once."""
+
+    def __init__(self, blueprint: Blueprint) -> None:
+        scenario, names = blueprint.scenario, (POOL_COLUMNS, STAGE_COLUMNS)
+        columns = [*POOL_COLUMNS * len(scenario.pools), *STAGE_COLUMNS * len(scenario.phases)]
+        self._units = np.array([TICKS, *(TICKS if "area" in name else 1 for name in columns)], float)
+        split = 1 + len(POOL_COLUMNS) * len(scenario.pools)
+        pools, stages = (
+            {name: slice(start + at, end, len(own)) for at, name in enumerate(own)}
+            for own, start, end in zip(names, (1, split), (split, None), strict=True)
+        )
+        self._arrays = itemgetter(*_wanted(pools, stages))
+        self._is_plain = all(pool.records != "unlimited" for pool in scenario.pools.values())
+
+    def read(self, member: Replication) -> Reading:
+        samples = member.run.samples
+        row = samples[-1] / self._units
+        if self._is_plain:
+            arrays = self._arrays(row)
+        else:
+            arrays = [column[0] for column in _wanted(*summary.columns(member.blueprint, samples[-1:]))]
+        return Reading(float(row[0]), member.is_over, sum(member.run.pools["late"].tolist()), *arrays)
+
+
+def _wanted(pools: Mapping[str, Any], stages: Mapping[str, Any]) -> list[Any]:
+    of_stages = ("queue", "handled", "busy_area", "held_area", "duty_area")
+    return [pools["queue"], pools["entered"], *(stages[name] for name in of_stages)]
 
 
 class Batch:
@@ -38,27 +72,32 @@ class Batch:
 
     def __init__(self, scenarios: Sequence[Scenario], replications: range | None = None) -> None:
         self._variants: list[list[Replication]] = []
+        self._readers: list[_Reader] = []
         for scenario in scenarios:
             numbers = range(scenario.replications) if replications is None else replications
             sizing.check_size(require_runnable(scenario), len(numbers), demand.expected_events(scenario))
             blueprint = Blueprint(scenario)
             sizes = sizing.sizes(scenario, blueprint.wires)
             self._variants.append([Replication(blueprint, sizes, number) for number in numbers])
+            self._readers += [_Reader(blueprint)] * len(numbers)
         self._members = [member for variant in self._variants for member in variant]
         self._events_last_time = 0
 
     def __len__(self) -> int:
         return len(self._members)
 
-    def advance(self, until: float | None = None) -> None:
-        """Run every member up to this time in seconds, or to its end."""
+    def advance(self, until: float | None = None, member: int | None = None) -> None:
+        """Run one member, or all, up to this time in seconds or to the end."""
         stop = NEVER if until is None else ticks(until)
+        if member is not None:
+            self._members[member].advance(stop)
+            return
         before = self._events()
         if until is None or self._events_last_time > 20_000:  # starting threads costs more than a short step does
-            pacing.on_every_core(lambda member: member.advance(stop), self._members)
+            pacing.on_every_core(lambda each: each.advance(stop), self._members)
         else:
-            for member in self._members:
-                member.advance(stop)
+            for each in self._members:
+                each.advance(stop)
         self._events_last_time = self._events() - before
 
     def set_threads(self, threads: Mapping[str, int], member: int | None = None) -> None:
@@ -70,20 +109,7 @@ class Batch:
                 chosen.set_threads(name, THREADS.y.read(count))
 
     def read(self, member: int = 0) -> Reading:
-        chosen = self._members[member]
-        pools, stages = summary.columns(chosen.blueprint, chosen.run.samples[-1:])
-        return Reading(
-            time=chosen.now / TICKS,
-            is_over=chosen.is_over,
-            pool_queue=pools["queue"][0],
-            pool_entered=pools["entered"][0],
-            phase_queue=stages["queue"][0],
-            phase_handled=stages["handled"][0],
-            phase_busy=stages["busy_area"][0],
-            phase_blocked=np.maximum(stages["held_area"][0] - stages["busy_area"][0], 0),
-            phase_duty=stages["duty_area"][0],
-            late=int(chosen.run.pools["late"].sum()),
-        )
+        return self._readers[member].read(self._members[member])
 
     def overdue(self, member: int = 0) -> int:
         """Records on their way that are already older than goal.freshness."""

@@ -1,0 +1,75 @@
+"""What the predictive policy learns as it goes: the arrival rates, and how wrong its curves are."""
+
+import numpy as np
+
+from etlviz.analysis.autoscaling.observation import Observation
+from etlviz.analysis.whatif import faster
+from etlviz.engine.estimate import Array
+from etlviz.scenario import Scenario
+
+_JUMP = 3.0  # standard deviations of a Poisson count
+_ENOUGH_RECORDS = 1_000
+_WORTH_REVISING = 0.03
+_LASTING = 0.95  # the weight that evidence keeps with each new piece
+
+
+class ArrivalForecast:
+    """Each pool's mean rate since it last jumped, over `memory` seconds at most."""
+
+    def __init__(self, pools: int, memory: float) -> None:
+        self.rate, self._span, self._memory = np.zeros(pools), np.zeros(pools), memory
+
+    def add(self, rate: Array, seconds: float) -> None:
+        surprise = rate - self.rate
+        variance = (self.rate + 1 / seconds) * (1 / seconds + 1 / np.maximum(self._span, seconds))
+        self._span = np.minimum(self._span, self._memory) * (surprise**2 < _JUMP**2 * variance) + seconds
+        self.rate = self.rate + surprise * seconds / self._span
+
+
+class Speeds:
+    """The chain with each phase as fast as it has been seen to be."""
+
+    def __init__(self, model: Scenario) -> None:
+        self.model = model
+        self._evidence = np.zeros((3, len(model.phases)))  # records, and their seconds by the model and as seen
+        self._times: dict[tuple[int, ...], Array] = {}
+        self._ready: list[int] = []
+
+    def add(self, seen: Observation) -> bool:
+        """Whether the model has changed."""
+        ready, self._ready = self._ready, seen.ready
+        if ready != seen.ready or seen.threads != ready:  # a record's time depends on the threads that it began with
+            return False
+        handled = seen.now.phase_handled - seen.before.phase_handled
+        self._evidence += handled, handled * self._mean_times(ready), seen.now.phase_busy - seen.before.phase_busy
+        records, modelled, measured = self._evidence
+        if records.max() < 5 * _ENOUGH_RECORDS:
+            return False
+        is_known = records >= _ENOUGH_RECORDS
+        factors = np.where(is_known, modelled / np.maximum(measured, 1e-12), 1).clip(0.1, 10)
+        is_wrong = np.abs(np.log(factors)) > _WORTH_REVISING + 3 / np.sqrt(np.maximum(records, 1))
+        for name, factor in zip(np.array(seen.phases)[is_wrong], factors[is_wrong], strict=True):
+            self.model = faster(self.model, {str(name)}, float(factor))
+            self._times = {}
+        self._evidence[:, is_known] = 0
+        return bool(is_wrong.any())
+
+    def _mean_times(self, threads: list[int]) -> Array:
+        if (key := tuple(threads)) not in self._times:
+            pairs = zip(self.model.phases.values(), threads, strict=True)
+            self._times[key] = np.array([phase.mean_time(count or 1) for phase, count in pairs])
+        return self._times[key]
+
+
+class Efficiency:
+    """What a pipeline with a backlog has passed lately, over what the model gives it."""
+
+    def __init__(self) -> None:
+        self._seen = self._expected = 0.0
+
+    def add(self, seen: float, expected: float) -> None:
+        self._seen, self._expected = self._seen * _LASTING + seen, self._expected * _LASTING + expected
+
+    @property
+    def value(self) -> float:
+        return min(max((self._seen + _ENOUGH_RECORDS) / (self._expected + _ENOUGH_RECORDS), 0.7), 1.3)

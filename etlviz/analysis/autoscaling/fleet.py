@@ -1,0 +1,70 @@
+"""The threads that are paid for and those that work: minimums, maximums, the budget and the start-up delay."""
+
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from etlviz.scenario import InputError, Scenario
+
+Counts = list[int]  # one for each phase, in the scenario's order
+
+_ROOM_TO_GROW, _LEAST_MAXIMUM = 4, 32
+_SAME_MOMENT = 1e-7
+
+
+class Allowed:
+    """What a policy may ask for."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.fewest: Counts = []
+        self.most: Counts = []
+        for name, phase in scenario.phases.items():
+            fewest, most = scenario.autoscaling.range_of(name)
+            most = most or max(_ROOM_TO_GROW * phase.most_threads, _LEAST_MAXIMUM, fewest)
+            self.most.append(min(most, scenario.thread_ceiling(name)))
+            self.fewest.append(min(fewest, self.most[-1]))
+        self.ceilings = dict(zip(scenario.phases, self.most, strict=True))
+        self.replicas = np.array([line.replicas for line in scenario.pipelines.values() for _ in line.phases])
+        self._budget = scenario.goal.thread_budget
+        if self._budget and (least := int(self.replicas @ self.fewest)) > self._budget:
+            raise InputError(f"goal.thread_budget is {self._budget:,}, but the phases' minimums add up to {least:,}")
+
+    def nearest(self, wanted: Sequence[int]) -> Counts:
+        """Over the budget, every phase gives up the same share of what it wants above its minimum."""
+        counts = [min(max(count, low), high) for count, low, high in zip(wanted, self.fewest, self.most, strict=True)]
+        if not self._budget or self.replicas @ counts <= self._budget:
+            return counts
+        extra, room = np.subtract(counts, self.fewest), self._budget - self.replicas @ self.fewest
+        given, remainder = np.divmod(extra * room, self.replicas @ extra)
+        room -= self.replicas @ given
+        for phase in np.argsort(-remainder, kind="stable"):
+            if remainder[phase] and self.replicas[phase] <= room:
+                given[phase] += 1
+                room -= self.replicas[phase]
+        return (given + self.fewest).tolist()
+
+
+class Fleet:
+    """A thread is paid for from when it is ordered, and works from `startup` later. Scaling down is immediate, and
+    takes the newest threads first."""
+
+    def __init__(self, threads: Counts, startup: float) -> None:
+        self._startup = startup
+        self.ordered = self.ready = threads
+        self.coming: deque[tuple[float, Counts]] = deque()  # when `ready` will change, and to what
+        self.orders = [(0.0, threads)]
+
+    def order(self, now: float, threads: Counts) -> None:
+        if threads == self.ordered:
+            return
+        before, self.ordered = self.ordered, threads
+        self.orders.append((now, threads))
+        self.ready = list(map(min, self.ready, threads))
+        self.coming = deque((moment, list(map(min, counts, threads))) for moment, counts in self.coming)
+        if any(map(int.__gt__, threads, before)):
+            self.coming.append((now + self._startup, threads))
+
+    def start_due(self, now: float) -> None:
+        while self.coming and self.coming[0][0] <= now + _SAME_MOMENT:
+            self.ready = self.coming.popleft()[1]

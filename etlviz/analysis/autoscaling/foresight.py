@@ -1,0 +1,69 @@
+"""The fewest thread-hours that a policy could use if it knew every arrival in advance."""
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import linprog
+
+from etlviz.analysis.autoscaling.feeds import feeds_of
+from etlviz.analysis.autoscaling.fleet import Allowed
+from etlviz.analysis.autoscaling.ladder import Ladder, ladders
+from etlviz.analysis.autoscaling.plant import freshness_of
+from etlviz.analysis.rates import competing_pools, phase_rates
+from etlviz.engine import pacing
+from etlviz.engine.demand import arrivals_by
+from etlviz.engine.estimate import Array
+from etlviz.scenario import Scenario
+
+_MOST_PIPELINES = 30
+
+
+def _thread_seconds(ladder: Ladder, arrived: Array, due: Array, width: float, late_share: float) -> float | None:
+    """A linear programme. In each step, records are taken at each price that the ladder has, or given up as late."""
+    capacity, cost = ladder.capacity[ladder.bargains], ladder.cost[ladder.bargains]
+    sizes, prices = np.diff(capacity, prepend=0) * width, np.append(0, np.diff(cost) / np.diff(capacity))
+    steps, each = len(arrived), sparse.eye(len(arrived))
+    # After those come each step's late records, and the records dealt with by its end.
+    balance = sparse.hstack([sparse.kron(each, np.ones((1, len(sizes)))), each, sparse.eye(steps, k=-1) - each])
+    are_late = np.concatenate([np.zeros(steps * len(sizes)), np.ones(steps), np.zeros(steps)])
+    low = np.concatenate([np.zeros(steps * (len(sizes) + 1)), due])
+    high = np.concatenate([np.tile(sizes, steps), np.full(steps, np.inf), arrived])
+    solved = linprog(
+        np.concatenate([np.tile(prices, steps), np.zeros(2 * steps)]),
+        A_ub=sparse.csr_array(are_late[None]),
+        b_ub=[late_share * arrived[-1]],
+        A_eq=balance,
+        b_eq=np.zeros(steps),
+        bounds=np.column_stack([low, high]),
+    )
+    return solved.fun + cost[0] * width * steps if solved.success else None
+
+
+def foresight_bound(scenario: Scenario, late_share: float = 0.0, steps: int = 96) -> float | None:
+    """Thread-hours, for flows without noise. Start-up is free, threads may be mixed in any proportion, each pipeline
+    has the whole freshness target to itself, and records that may be late are never loaded at all.
+
+    None where the target cannot be met, or where the graph alone does not say what each pipeline must take.
+    """
+    waits = any(line.after for line in scenario.pipelines.values()) or competing_pools(scenario)
+    has_backlog = any(pool.records for pool in scenario.pools.values())
+    if not scenario.duration or waits or has_backlog or len(scenario.pipelines) > _MOST_PIPELINES:
+        return None
+
+    def by(moments: Array) -> dict[str, Array]:
+        pools = {name: scenario.pools[name] for name in scenario.sources}
+        totals = {name: np.array([arrivals_by(pool, at) for at in moments]) for name, pool in pools.items()}
+        return phase_rates(scenario, totals)
+
+    feeds, width = feeds_of(scenario), scenario.duration / steps
+    ends = width * np.arange(1, steps + 1)
+    with pacing.turn():
+        arrived, due = by(ends), by(np.maximum(ends - freshness_of(scenario), 0))
+    total = 0.0
+    for feed, ladder in zip(feeds, ladders(scenario, feeds, Allowed(scenario)), strict=True):
+        first = f"{feed.name}.{next(iter(scenario.pipelines[feed.name].phases))}"
+        with pacing.turn():
+            seconds = _thread_seconds(ladder, arrived[first] + 0 * ends, due[first] + 0 * ends, width, late_share)
+        if seconds is None:
+            return None
+        total += seconds
+    return total / 3600

@@ -1,0 +1,76 @@
+"""Kubernetes' Horizontal Pod Autoscaler with its default behaviour, one for each phase."""
+
+from collections import deque
+from math import ceil
+
+from etlviz.analysis.autoscaling.damping import RecentMost
+from etlviz.analysis.autoscaling.feeds import feeds_of
+from etlviz.analysis.autoscaling.fleet import Allowed, Counts
+from etlviz.analysis.autoscaling.observation import Observation
+from etlviz.scenario import Scenario
+
+_SCALE_UP_PERIOD, _SCALE_UP_THREADS, _SCALE_UP_FACTOR = 15.0, 4, 2
+_ROUNDING = 1e-9
+
+
+def by_utilisation(current: int, ready: int, busy: float, target: float, tolerance: float) -> int:
+    """Threads that have not started count as idle for a scale-up, and are left out for a scale-down."""
+    if not ready:
+        return current
+    ratio = busy / target
+    needed = ratio * ready
+    if ratio > 1:
+        ratio = max(needed / current, 1)
+    return current if abs(ratio - 1) <= tolerance + _ROUNDING else ceil(needed - _ROUNDING)
+
+
+def by_backlog(current: int, backlog: float, target: float, tolerance: float) -> int:
+    """An external metric with a target for each replica (AverageValue), which is what KEDA sets up."""
+    needed = backlog / target
+    return current if abs(needed - current) <= tolerance * current + _ROUNDING else ceil(needed - _ROUNDING)
+
+
+class Hpa:
+    def __init__(self, scenario: Scenario) -> None:
+        self._settings = settings = scenario.autoscaling.hpa
+        self.period, self._feeds = settings.period, feeds_of(scenario)
+        phases = scenario.phases.values()
+        # Utilisation cannot bring a phase back from no threads, so Kubernetes keeps one.
+        self._least = int(settings.metric == "utilisation")
+        self.starts_with = Allowed(scenario).nearest([max(phase.threads_at(0), self._least) for phase in phases])
+        self._targets = [
+            settings.backlog
+            or settings.backlog_time / max(phase.mean_time(phase.working(phase.most_threads) or 1), 1e-9)
+            for phase in phases
+        ]
+        self._windows = [RecentMost(settings.scale_down_window, count) for count in self.starts_with]
+        self._earlier: deque[Counts] = deque(maxlen=ceil(_SCALE_UP_PERIOD / self.period))
+
+    def decide(self, seen: Observation) -> Counts:
+        wanted = self._by_backlog(seen) if self._settings.metric == "backlog" else self._by_utilisation(seen)
+        self._earlier.append(seen.threads)
+        now, threads = seen.time, []
+        for count, current, base, window in zip(wanted, seen.threads, self._earlier[0], self._windows, strict=True):
+            count = window.damp(now, count or self._least, current)
+            if count > current:
+                count = min(count, max(base + _SCALE_UP_THREADS, base * _SCALE_UP_FACTOR, current))
+            threads.append(count)
+        return threads
+
+    def _by_utilisation(self, seen: Observation) -> Counts:
+        target, tolerance = self._settings.utilisation, self._settings.tolerance
+        # Threads that started this very moment have no metric yet.
+        duty = ((seen.now.phase_duty - seen.before.phase_duty) / seen.elapsed).tolist()
+        phases = zip(seen.threads, seen.ready, duty, seen.busy.tolist(), strict=True)
+        return [
+            by_utilisation(current, min(ready, round(on_duty)), busy, target, tolerance)
+            for current, ready, on_duty, busy in phases
+        ]
+
+    def _by_backlog(self, seen: Observation) -> Counts:
+        queue, wanted, tolerance = seen.queue.tolist(), seen.threads.copy(), self._settings.tolerance
+        for feed in self._feeds:
+            lag = feed.waiting(queue)
+            for phase, load in enumerate(feed.loads, feed.phases.start):
+                wanted[phase] = by_backlog(wanted[phase], lag * load, self._targets[phase], tolerance)
+        return wanted

@@ -1,0 +1,50 @@
+"""A chain with fewer, slower records, which needs the same threads and is far quicker to simulate."""
+
+import math
+from typing import Any
+
+from etlviz.analysis.autoscaling.plant import freshness_of
+from etlviz.analysis.rates import transit_time
+from etlviz.analysis.whatif import faster, scaled_arrivals
+from etlviz.engine.demand import expected_events
+from etlviz.scenario import Path, Scenario, change
+
+COMFORTABLE_EVENTS = 6e6
+_SHARE_OF_FRESHNESS = 0.02  # that the slowed work on a record may take
+_SMALL_BUFFER = 100  # up to here, places absorb the noise in records' times and not a surge of arrivals
+
+
+def slowdown_of(scenario: Scenario) -> float:
+    """The scenario's own or, for a large chain, a round factor that leaves records' own times far below the target."""
+    if scenario.autoscaling.slowdown:
+        return scenario.autoscaling.slowdown
+    wanted = expected_events(scenario) / COMFORTABLE_EVENTS
+    harmless = _SHARE_OF_FRESHNESS * freshness_of(scenario) / transit_time(scenario)
+    factor = max(min(wanted, harmless), 1)
+    decade = 10 ** math.floor(math.log10(factor))
+    return float(factor // decade * decade)
+
+
+def _places(count: int, factor: float) -> int:
+    return max(min(count, _SMALL_BUFFER), round(count / factor))
+
+
+def slowed(scenario: Scenario, factor: float) -> Scenario:
+    """Each record stands for `factor` of the real ones. The calendar and the start-up delay stay as they are."""
+    if factor == 1:
+        return scenario
+    values: dict[Path, Any] = {("autoscaling", "slowdown"): 1}
+    for name, pool in scenario.pools.items():
+        if pool.backlog:
+            values["pools", name, "records"] = math.ceil(pool.backlog / factor)
+        if pool.capacity:
+            values["pools", name, "capacity"] = _places(pool.capacity, factor)
+    for name, line in scenario.pipelines.items():
+        for kind, phase in line.phases.items():
+            values["pipelines", name, kind, "queue"] = _places(phase.queue, factor)
+            if phase.batch and phase.batch.max_wait:
+                values["pipelines", name, kind, "batch", "max_wait"] = phase.batch.max_wait * factor
+    values |= {("limits", name, "rate"): limit.rate / factor for name, limit in scenario.limits.items() if limit.rate}
+    if backlog := scenario.autoscaling.hpa.backlog:
+        values["autoscaling", "hpa", "backlog"] = max(backlog / factor, 1e-3)
+    return change(scaled_arrivals(faster(scenario, scenario.phases, 1 / factor), 1 / factor), values)

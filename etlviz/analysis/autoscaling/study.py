@@ -1,0 +1,121 @@
+"""Several policies on the same arrivals."""
+
+from collections.abc import Callable, Iterator, Mapping
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from etlviz.analysis.autoscaling.ds2 import Ds2
+from etlviz.analysis.autoscaling.fixed import Fixed
+from etlviz.analysis.autoscaling.foresight import foresight_bound
+from etlviz.analysis.autoscaling.hpa import Hpa
+from etlviz.analysis.autoscaling.mpc import Mpc
+from etlviz.analysis.autoscaling.observation import Policy
+from etlviz.analysis.autoscaling.plant import freshness_of
+from etlviz.analysis.autoscaling.slowing import slowdown_of, slowed
+from etlviz.analysis.autoscaling.trial import Episode, Trial, episode
+from etlviz.engine import Estimate, pacing
+from etlviz.engine.demand import expected_events
+from etlviz.scenario import InputError, Scenario, change, fingerprint, require_runnable
+from etlviz.scenario.errors import quoted
+from etlviz.scenario.units import format_number
+
+POLICIES: dict[str, Callable[[Scenario], Policy]] = {"fixed": Fixed, "hpa": Hpa, "ds2": Ds2, "mpc": Mpc}
+MOST_EVENTS = 2e9  # for one policy, over its replications
+MOST_PHASES = 3_000
+_KEPT_EPISODES, _KEPT_PHASES = 64, 30
+
+
+@dataclass(frozen=True)
+class Study:
+    scenario: Scenario
+    slowdown: float  # each simulated record stands for this many
+    trials: dict[str, Trial]
+    bound: float | None  # thread-hours with perfect foresight and no late record
+
+    @property
+    def replications(self) -> int:
+        return len(next(iter(self.trials.values())).episodes)
+
+    def cost(self, name: str) -> Estimate | None:
+        price = self.scenario.goal.price
+        return None if price is None else Estimate(self.trials[name].thread_hours.values * price)
+
+    def to_json(self) -> dict[str, Any]:
+        figures = ("thread_hours", "late_share", "rescalings", "latency_p99", "finish_time")
+        return {
+            "freshness": freshness_of(self.scenario),
+            "startup": self.scenario.autoscaling.startup,
+            "replications": self.replications,
+            "slowdown": self.slowdown,
+            "foresight_thread_hours": self.bound,
+            "policies": {
+                name: {figure: getattr(trial, figure).to_json() for figure in figures}
+                | {"cost": (cost := self.cost(name)) and cost.to_json(), "stalled": trial.stalled}
+                for name, trial in self.trials.items()
+            },
+        }
+
+
+class _ByFigures:
+    """A scenario as a cache key."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario, self._key = scenario, fingerprint(scenario)
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _ByFigures) and self._key == other._key
+
+
+@lru_cache(_KEPT_EPISODES)
+def _kept_episode(key: _ByFigures, name: str, number: int) -> Episode:
+    return episode(key.scenario, POLICIES[name], number)
+
+
+def _episode(scenario: Scenario, name: str, own: Policy | None, number: int) -> Episode:
+    if own is not None:
+        return episode(scenario, lambda _: deepcopy(own), number)
+    if len(scenario.phases) > _KEPT_PHASES or any(len(pool.rate_steps) > 1_000 for pool in scenario.pools.values()):
+        return episode(scenario, POLICIES[name], number)
+    # Moving one policy's slider leaves the others' runs as they were.
+    unused = [("goal", "price"), ("replications",), *(("autoscaling", other) for other in POLICIES if other != name)]
+    return _kept_episode(_ByFigures(change(scenario, dict.fromkeys(unused))), name, number)
+
+
+def _check(scenario: Scenario) -> None:
+    for name, pool in require_runnable(scenario).pools.items():
+        if pool.records == "unlimited":
+            raise InputError(f"{quoted(name)} is unlimited, so a policy has no arrivals to follow. Give it a rate")
+    if len(scenario.phases) > MOST_PHASES:
+        raise InputError(f"there are {len(scenario.phases):,} phases; the limit for policies is {MOST_PHASES:,}")
+
+
+def studies(scenario: Scenario, own: Mapping[str, Policy] | None = None) -> Iterator[Study]:
+    """The first replication, and then all of them."""
+    _check(scenario)
+    # Users' own policies count real records.
+    factor = (scenario.autoscaling.slowdown or 1.0) if own else slowdown_of(scenario)
+    chain, policies = slowed(scenario, factor), dict.fromkeys(POLICIES) | dict(own or {})
+    if (events := expected_events(chain) * scenario.replications) > MOST_EVENTS:
+        raise InputError(
+            f"each policy would take {format_number(events)} events, and the limit is {format_number(MOST_EVENTS)}. "
+            "Raise autoscaling.slowdown, or use a shorter duration or fewer replications"
+        )
+    bound, runs = foresight_bound(scenario), scenario.replications * len(policies)
+    episodes: dict[str, list[Episode]] = {name: [] for name in policies}
+    for number in range(scenario.replications):
+        for done, (name, policy) in enumerate(policies.items(), number * len(policies)):
+            with pacing.part(done / runs, (done + 1) / runs):
+                episodes[name].append(_episode(chain, name, policy, number))
+        if number in (0, scenario.replications - 1):
+            yield Study(scenario, factor, {name: Trial(tuple(each)) for name, each in episodes.items()}, bound)
+
+
+def compare_policies(scenario: Scenario, own: Mapping[str, Policy] | None = None) -> Study:
+    """The four built-in policies, and any of your own by name. Each replication gets a fresh copy of yours."""
+    *_, final = studies(scenario, own)
+    return final
