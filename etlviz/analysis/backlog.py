@@ -14,13 +14,12 @@ _AS_HIGH = 0.97
 _PROJECTION_STEPS = 4_000
 
 
-def source_backlog(result: Result) -> Array:
-    """Source records that still wait somewhere, at each time of the timeline.
+def _in_source_records(result: Result, queues: Array) -> Array:
+    """The source records that each row of [row, phase] queues stands for.
 
     A record that waits in three copies counts once, and one that waits behind a filter of a half stands for two.
     """
     scenario, wires, own = result.scenario, wiring(result.scenario), columns(result.scenario)
-    queues = result.timeline.phase_queue.mean(axis=0)
     handled = np.mean([outcome.phases.handled for outcome in result.outcomes], axis=0)
     entered = dict(zip(scenario.pools, np.mean([each.pools.entered for each in result.outcomes], axis=0), strict=True))
     waiting: dict[str, Array] = {}  # in or past each pool, for each record that entered it
@@ -48,6 +47,24 @@ def source_backlog(result: Result) -> Array:
             loaded = sum(handled[own[line].start] * scenario.pipelines[line].selectivity for line in wires.inputs[name])
             total += waiting[name] * max(entered[name] - loaded, 0)
     return total
+
+
+def source_backlog(result: Result) -> Array:
+    """Source records that still wait somewhere, at each time of the timeline."""
+    return _in_source_records(result, result.timeline.phase_queue.mean(axis=0))
+
+
+def _longest_queue(result: Result) -> float:
+    """The highest peak of any pool, in source records. It can fall between two times of the timeline."""
+    scenario, own = result.scenario, columns(result.scenario)
+    peaks = np.nan_to_num([outcome.pools.peak_queue for outcome in result.outcomes]).mean(axis=0)
+    pool = list(scenario.pools)[peaks.argmax()]
+    readers = [own[name].start for name, line in scenario.pipelines.items() if line.source == pool]
+    if not readers or scenario.pools[pool].merge == "join":  # unmatched records are no backlog
+        return 0.0
+    queues = np.zeros((1, len(scenario.phases)))
+    queues[0, readers[result.timeline.phase_queue[:, :, readers].sum(axis=(0, 1)).argmax()]] = peaks.max()
+    return float(_in_source_records(result, queues)[0])
 
 
 def growth(result: Result, since: float) -> float:
@@ -116,4 +133,4 @@ def course(result: Result, capacity: float | None) -> tuple[Backlog | None, floa
         elif gained < -chance:
             cleared = cleared or float(end - final * span / gained)
     peak_time = 0.0 if backlog[0] >= _AS_HIGH * backlog[peak] else float(times[peak])
-    return Backlog(float(backlog[peak]), peak_time, final, cleared), behind
+    return Backlog(max(float(backlog[peak]), _longest_queue(result)), peak_time, final, cleared), behind

@@ -137,7 +137,7 @@ def bottlenecks(seen: Examination, events: float) -> list[str]:
         gains = _rematch(trials, gains)
     best = _best_alone(scenario, gains)
     with pacing.part(0.7, 1):
-        together = _needed_together(trials, found, gains[best])
+        together = set(_needed_together(trials, found, gains[best]))
     if not together:
         return [best if gains[best] > 0 else ranked[0]]
     return [name for name in found.scores if name in together]

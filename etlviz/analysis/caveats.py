@@ -61,7 +61,8 @@ def _past_the_knee(result: Result, found: Diagnosis) -> Iterator[str]:
     """The phase whose surplus threads cost most time, if that shows in the latency or in who looks busiest."""
     costs = {}
     for name, phase in result.scenario.phases.items():
-        if phase.curve and (bend := knee(phase)) and bend < (working := phase.working(phase.most_threads)):
+        working = phase.working(phase.most_threads)
+        if phase.curve and working and (bend := knee(phase, below=working)):
             now, then = float(phase.mean_time(working)), float(phase.mean_time(bend))
             shows = now - then > _LATENCY_SHARE * result.latency.mean.mean or result.phases[name].busy.mean > _BUSY
             if now > _SLOWER * then and (shows or name in found.bottlenecks):

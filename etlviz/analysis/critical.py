@@ -2,6 +2,7 @@
 
 import networkx as nx
 import numpy as np
+from numpy.typing import NDArray
 
 from etlviz.analysis.rates import competing_pools
 from etlviz.analysis.strain import columns, strain
@@ -52,6 +53,17 @@ def _slack(scenario: Scenario, start: Array, finish: Array, unoccupied: Array) -
     return to_finish
 
 
+def _limit_savings(result: Result, on_path: set[str]) -> dict[str, float]:
+    """A wider limit saves time while it is full. It then ranks above its members, as it is what holds them."""
+    if not (limits := result.scenario.limits):
+        return {}
+    savings = {}
+    for (name, limit), use in zip(limits.items(), strain(result, windows=_LIMIT_WINDOWS).limits.T, strict=True):
+        full = (use > _FULL).mean() * (1.05 if on_path.intersection(limit.phases) else 0.1)
+        savings[name] = _SAVED * float(max(full, 0.02 * use.mean()))
+    return savings
+
+
 def for_finish(result: Result) -> Suspects:
     """By the time that each would save before something running beside it becomes the last to finish."""
     scenario, found = result.scenario, strain(result)
@@ -69,7 +81,7 @@ def for_finish(result: Result) -> Suspects:
     sources = [line.source for line in scenario.pipelines.values()]
     sharing = {pool: [at for at, source in enumerate(sources) if source == pool] for pool in competing_pools(scenario)}
 
-    def beside(line: int) -> Array:
+    def beside(line: int) -> NDArray[np.bool_]:
         late = finish[line] - 0.05 * span[line]
         running = (start <= late) & (late < finish)
         running[line] = False
@@ -83,20 +95,16 @@ def for_finish(result: Result) -> Suspects:
         ]
 
     margin = np.full_like(work, -np.inf)
-    for line in np.flatnonzero(critical):
+    for line in np.flatnonzero(critical).tolist():
         margin[line] = (leeway[beside(line)].min(initial=np.inf) - leeway[line]) / end
     leading = margin >= -NEGLIGIBLE * potential
+    # One with an equal beside it saves nothing alone, but stands for the group. The rest only need an order.
     saving = np.where(leading, np.clip(margin, NEGLIGIBLE * potential, potential), 0.01 * potential * (1 + critical))
     savings = np.concatenate([saving[line] * part_of_gain(loads[phases]) for line, phases in enumerate(own)])
     scores = dict(zip(names, savings.tolist(), strict=True))
-    if scenario.limits:
-        used = strain(result, windows=_LIMIT_WINDOWS).limits
-        on_path = {name for line in np.flatnonzero(critical) for name in names[own[line]]}
-        for (name, limit), use in zip(scenario.limits.items(), used.T, strict=True):
-            full = (use > _FULL).mean() * (1.05 if on_path.intersection(limit.phases) else 0.1)
-            scores[name] = _SAVED * float(max(full, 0.02 * use.mean()))
+    scores |= _limit_savings(result, {name for line in np.flatnonzero(critical) for name in names[own[line]]})
     lead = int(np.where(leading, potential, 0).argmax())
     equals = beside(lead) & (leeway - leeway[lead] <= NEGLIGIBLE * potential[lead] * end)
     equals[lead] = True
-    group = tuple(name for line in np.flatnonzero(equals) for name in busiest(line))
+    group = tuple(name for line in np.flatnonzero(equals).tolist() for name in busiest(line))
     return Suspects(scores, group, float(potential[lead]), tied=group if equals.sum() == len(group) else ())

@@ -31,9 +31,10 @@ def _throughput(result: Result, pace: Pace, goal: float) -> GoalCheck:
 
 def _deadline(result: Result, pace: Pace, goal: float) -> GoalCheck:
     aim = f"the deadline of {format_time(goal)}"
-    finish = pace.finish_time if result.scenario.is_finite else pace.backlog and pace.backlog.cleared_time
+    finish = pace.backlog.cleared_time if pace.backlog and not result.scenario.is_finite else pace.finish_time
     if finish is None:
-        if pace.state in ("keeps_up", "flat_out", "idle", "unfinished"):
+        cut_short = pace.state == "unfinished" and (result.scenario.duration or 0) < goal
+        if cut_short or pace.state in ("keeps_up", "flat_out", "idle"):
             return GoalCheck("finish_by", None, f"The run does not finish, so {aim} cannot be judged.")
         return GoalCheck("finish_by", False, f"Misses {aim}.")
     in_time = (result.finish_time.values <= goal).tolist() if result.finish_time else [finish <= goal]

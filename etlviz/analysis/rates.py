@@ -121,7 +121,8 @@ def static_loads(scenario: Scenario, moments: Array) -> dict[str, Array]:
         threads_needed[name] = demand[name] * phase.mean_time(np.clip(threads, 1, phase.partitions)) / pace
     for name, limit in scenario.limits.items():
         used = sum((demand if limit.rate else threads_needed)[member] for member in limit.phases)
-        loads[name] = np.zeros_like(moments) + used / (limit.rate or limit.threads) / speed(limit.background, moments)
+        allowed = (limit.rate or limit.threads or 0) * speed(limit.background, moments)
+        loads[name] = np.zeros_like(moments) + used / allowed
     return loads
 
 

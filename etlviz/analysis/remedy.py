@@ -26,11 +26,10 @@ def _examined(changed: Scenario, like: Result, events: float) -> Examination:
     return examine(run(scenario, like.engine, sizing.replications(scenario, like.engine, events)), events)
 
 
-def _obstacle(result: Result, name: str) -> Remedy | None:
+def _obstacle(result: Result, name: str, phase: Phase | None) -> Remedy | None:
     scenario = result.scenario
-    if name in scenario.limits:
+    if phase is None:
         return Remedy("limit", limit=name)
-    phase = scenario.phases[name]
     threads = phase.most_threads
     if phase.most_threads != min(count for _, count in phase.thread_steps):
         return None  # at times it has fewer
@@ -73,10 +72,9 @@ def _is_better(after: Pace, before: Pace) -> bool:
 
 def remedy(result: Result, pace: Pace, names: Sequence[str], events: float) -> Remedy:
     """Give the bottlenecks more threads and see, unless something rules that out."""
-    scenario = result.scenario
-    found = next(filter(None, (_obstacle(result, name) for name in names)), None)
+    scenario, phases = result.scenario, result.scenario.phases
+    found = next(filter(None, (_obstacle(result, name, phases.get(name)) for name in names)), None)
     if found is None:
-        phases = scenario.phases
         factor = max(_STEP, _MARGIN / max(1 + (pace.headroom or 0), 1e-3))
         counts = {name: _more_threads(phases[name], scenario.thread_ceiling(name), factor) for name in names}
         found = Remedy(threads=counts)

@@ -31,9 +31,9 @@ class ThreadCurve:
     measured: tuple[float, float] | None
 
 
-def knee(phase: Phase) -> int | None:
+def knee(phase: Phase, below: int = bounds.THREADS) -> int | None:
     """The threads past which one more adds less than a tenth of what the first does; None if that never happens."""
-    for most in (256, bounds.THREADS):
+    for most in (min(256, below), below):
         steps = np.diff(phase.capacity(np.arange(most + 1)))
         if (last := int(np.flatnonzero(steps >= _KNEE_SHARE * steps[0])[-1]) + 1) < most:
             return last

@@ -50,14 +50,16 @@ def _headline(result: Result, found: Diagnosis) -> str:
         return "No records arrive, so there is nothing to do."
     state, culprits = doing(pace), _culprits(scenario, found.bottlenecks)
     if pace.state == "unfinished":
-        outlook = f": it {state}" if pace.finish_time else ""
+        outlook = f", and {state} if left to run" if pace.finish_time else ""
         state = f"is not done after {format_time(scenario.duration or 0)}{outlook}"
     state = state[0].upper() + state[1:]
     if pace.uneven_join and not found.bottleneck:
         return f"{state}: the join at {pace.uneven_join} gets more from one input than another can match."
     if pace.state in ("keeps_up", "finishes") and pace.headroom is not None and pace.arrivals:
-        when = " at the peak" if pace.headroom >= 0 and has_peak(scenario) else ""
+        when = " at the peak" if has_peak(scenario) else ""
         most = format_rate(pace.arrivals * (1 + pace.headroom))
+        if pace.headroom < 0:
+            return f"{state}, although brief peaks exceed the {most} of arrivals that {culprits} can take."
         return f"{state}{when}; {culprits} would give out first, when arrivals reach {most}."
     return f"{state}{' flat out' if pace.state == 'flat_out' else ''}, limited by {culprits}."
 
@@ -114,7 +116,8 @@ def _advice(result: Result, found: Diagnosis) -> str:
         sentences.append(_tried(scenario, remedy))
     if found.next_limit and found.next_pace:
         following = _culprits(scenario, (found.next_limit,))
-        sentences.append(f"The next limit is {following}: with this one lifted, the chain {doing(found.next_pace)}.")
+        gone = "these are" if found.co_bottlenecks else f"{found.bottleneck} is"
+        sentences.append(f"Once {gone} out of the way, it {doing(found.next_pace)} and the next limit is {following}.")
     return " ".join(sentences)
 
 

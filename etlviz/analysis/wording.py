@@ -22,7 +22,7 @@ def counted(count: float, noun: str) -> str:
 
 
 def _margin(headroom: float | None) -> str:
-    if headroom is None:
+    if headroom is None or headroom < 0:
         return ""
     if headroom >= 9:
         return f" with room for {format_number(float(f'{1 + headroom:.2g}'))} times its arrivals"
@@ -48,6 +48,5 @@ def doing(pace: Pace) -> str:
     if pace.state == "catches_up" and pace.backlog:
         return _catching_up(pace.backlog)
     if pace.finish_time is not None:
-        margin = _margin(pace.headroom) if (pace.headroom or 0) > 0 else ""
-        return f"finishes in {format_time(pace.finish_time)}{margin}"
+        return f"finishes in {format_time(pace.finish_time)}{_margin(pace.headroom)}"
     return "stalls" if pace.state == "stalls" else f"passes {format_rate(pace.throughput)}"
