@@ -247,6 +247,26 @@ def test_a_join_starved_by_a_full_sibling_stalls(engine):
 
 
 @both_engines
+def test_branches_that_drift_apart_lock_small_pools(engine):
+    half = {"load": constant("0.5ms"), "selectivity": 0.5}
+    scenario = chain(
+        {
+            "in": {"records": 10**6},
+            "fork": {"split": "copy", "capacity": 5},
+            "both": {"merge": "join", "capacity": 5},
+            "out": {},
+        },
+        {
+            "read": ("in", "fork", {"load": constant("1ms")}),
+            "one": ("fork", "both", half),
+            "other": ("fork", "both", half),
+            "write": ("both", "out", {"load": constant("0.5ms")}),
+        },
+    )
+    assert run(scenario, engine).stalled == ("in", "fork", "both")
+
+
+@both_engines
 def test_waiting_for_a_gate_that_will_open_is_no_stall(engine):
     scenario = chain(
         {"in": {"records": 10_000}, "sort": {"hold": "all"}, "out": {}},

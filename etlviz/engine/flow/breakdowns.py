@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cache
 
-
 import numpy as np
 
 from etlviz.engine.estimate import Array

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import count
 
-
 from etlviz.engine.flow.chance import Stream
 from etlviz.engine.flow.shape import Shape
 from etlviz.engine.flow.steps import Step, settle

@@ -3,7 +3,7 @@
 import numpy as np
 
 from etlviz.engine.flow.endings import open_gates
-from etlviz.engine.flow.groups import Flags
+from etlviz.engine.flow.groups import Flags, column
 from etlviz.engine.flow.rates import Rates, Solver
 from etlviz.engine.flow.settings import by_lane
 from etlviz.engine.flow.stepping import Lanes
@@ -18,7 +18,7 @@ def _at_best(lanes: Lanes) -> Rates:
         for calendar, now in zip(settings.calendars, lanes.now.tolist(), strict=True)
     )
     staffed = ~network.phases.any((threads == 0) & (settings.passage > 0))
-    speed = np.where(settings.speed > 0, settings.speed, staffed)
+    speed = np.where(settings.speed > 0, settings.speed, staffed) * ~lanes.knots.locked
     arriving = endings.arrivals_end > lanes.now
     arrivals = np.where(settings.arrivals > 0, settings.arrivals, arriving)
     endless = [(scenario.pipelines, endless_pipelines(scenario)) for scenario in lanes.scenarios]
@@ -50,4 +50,5 @@ def stalled_nodes(lanes: Lanes) -> Flags:
     with np.errstate(all="ignore"):
         rates = _at_best(lanes)
     stuck = has_backlog & (network.readers.spread(network.readers.sum(rates.rate)) == 0)
-    return network.out_of.any(stuck) | network.into.any(stuck & (rates.room == 0))
+    is_read = column(map(bool, network.outputs))
+    return network.out_of.any(stuck) | (network.into.any((stuck & (rates.room == 0)) | lanes.knots.locked) & is_read)

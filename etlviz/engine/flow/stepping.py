@@ -42,11 +42,11 @@ class Lanes:
                 self.breakdowns = Breakdowns(calendars, by_lane(map(work.blended, self.scenarios)) > 0)
             self.now = self.ledger.now.time
             self.is_active = np.ones(len(lanes), bool)
-            self._solver = Solver(network, len(lanes))
             self._end = np.array([scenario.duration or np.inf for scenario in self.scenarios])
             self._warmup = np.array([scenario.warmup_time for scenario in self.scenarios])
             self._last_planned = np.array([calendar.last_planned for calendar in calendars])
             self._even = np.ones((len(network.rivals), len(lanes))), 1 / self.settings.gain[network.loaders].clip(1e-30)
+            self._if_mended = Solver(network, len(lanes))
             self.last_rates = np.zeros_like(self.settings.speed)
             self._steps = 0
 
@@ -57,7 +57,7 @@ class Lanes:
                 stop = time.perf_counter() + TURN_SECONDS
                 while self._step() and time.perf_counter() < stop:
                     pass
-            work.check_progress(self.network, self._steps, self._solver.sweeps)
+            work.check_progress(self.network, self._steps, self.knots.sweeps)
             report(self._steps)
 
     def conditions(self, ceiling: Array, arrivals: Array) -> Conditions:
@@ -76,10 +76,10 @@ class Lanes:
         running = ~settings.in_outage * (self.breakdowns.running if self.breakdowns else 1.0)
         running = network.pipelines.spread(running)
         given = self.conditions(settings.speed * running * (endings.open & self.is_active), settings.arrivals)
-        given, self.rates = self.knots.refine(given, self._solver.solve(given))
+        given, self.rates = self.knots.solve(given, lambda rates: buffers.time_to_bound(self._slopes(rates)))
         self.last_rates = np.where(self.is_active, self.rates.rate, self.last_rates)
         doing = activity(network, settings, given, self.rates, running)
-        slope = buffers.slopes(self.rates, settings.gain, endings.closed_joins)
+        slope = self._slopes(self.rates)
 
         wait = buffers.time_to_bound(slope)
         if self.breakdowns:
@@ -100,6 +100,9 @@ class Lanes:
         self.now[:] = np.where(seconds == mark - self.now, mark, self.now + seconds)
         self._steps += 1
         return True
+
+    def _slopes(self, rates: Rates) -> Array:
+        return self.buffers.slopes(rates, self.settings.gain, self.endings.closed_joins)
 
     def _queues(self) -> Array:
         return self.buffers.queues() + self.ledger.now.entered * self.endings.keeping_back
@@ -122,9 +125,9 @@ class Lanes:
         """Random load and failures go on in a chain that cannot move, so without a duration it would never end."""
         still = self.is_active & np.isinf(np.minimum(self._end, next_end)) & (self.now >= self._last_planned)
         if still.any() and (still := still & ~self.rates.rate.any(axis=0)).any():
-            if self.breakdowns and (doubtful := still & self.breakdowns.halted.any(axis=0)).any():
-                given = self.conditions(self.settings.speed * self.endings.open, self.settings.arrivals)
-                still &= ~(doubtful & Solver(self.network, len(still)).solve(given).rate.any(axis=0))
+            if self.breakdowns and self.breakdowns.halted[:, still].any():
+                mended = self.settings.speed * (self.endings.open & ~self.knots.locked)
+                still &= ~self._if_mended.solve(self.conditions(mended, self.settings.arrivals)).rate.any(axis=0)
             self.ledger.keep(self._steps, still, still)
             self.is_active = self.is_active & ~still
 

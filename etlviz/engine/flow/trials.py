@@ -68,7 +68,7 @@ class Cutting(NamedTuple):
 
 
 class Finding(NamedTuple):
-    most: float  # NaN unless this stage sets the pace
+    most: float  # NaN unless this stage sets the pace; 0 if it stalled
     rate: float
     weight: float
 
@@ -108,7 +108,7 @@ def _try(cutting: Cutting, events: int) -> tuple[Finding, ...] | None:
     for _ in range(4):
         outcome = probes.run([_scenario(cutting, duration)])[0].outcomes[0]
         pace = max(outcome.phases.handled.sum(), 100) / duration
-        if duration >= shortest and (pace * duration > events / 2 or outcome.stalled):
+        if outcome.stalled or (duration >= shortest and pace * duration > events / 2):
             return _findings(cutting, outcome)
         duration = max(events / pace, shortest)
         if pace * duration > probes.MOST_EVENTS:
@@ -133,6 +133,7 @@ def _findings(cutting: Cutting, outcome: Outcome) -> tuple[Finding, ...]:
     ]
     queues = outcome.pools.mean_queue[len(cutting.supplies) :]
     full = {name for (name, capacity), queue in zip(capacities, queues, strict=False) if queue > capacity / 2}
+    locked = {pool.name for pool in cutting.pools}.intersection(outcome.stalled)
     at_hand = full | {name for name, _ in cutting.supplies}
     limited = {
         phase.partition(".")[0]
@@ -157,9 +158,8 @@ def _findings(cutting: Cutting, outcome: Outcome) -> tuple[Finding, ...]:
             and phases.handled[first] >= ENOUGH_RECORDS
         )
         rate = max(rate, 1e-3 / outcome.totals.end_time / sum(passages(line.steps)))
-        findings.append(
-            Finding(rate if sets_pace else math.nan, rate, rate * (1 if line.source in pushed else PRIORITY))
-        )
+        most = 0 if locked & {line.source, line.target} else rate if sets_pace else math.nan
+        findings.append(Finding(most, rate, rate * (1 if line.source in pushed else PRIORITY)))
     return tuple(findings)
 
 
@@ -197,4 +197,4 @@ def find(cutting: Cutting, speeds: tuple[float, ...], knots: int) -> tuple[Findi
 
 
 def _shares_only(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
-    return tuple(found._replace(most=math.nan) for found in findings)
+    return tuple(found._replace(most=math.nan if found.most else 0) for found in findings)

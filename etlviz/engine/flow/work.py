@@ -23,7 +23,7 @@ def _loads(scenario: Scenario) -> list[Background]:
     return [part.background for part in parts if part.background]  # type: ignore[attr-defined]
 
 
-def _working_times(scenario: Scenario) -> list[float]:
+def working_times(scenario: Scenario) -> list[float]:
     """About how long each pipeline has work."""
     records, end = demand.expected_records(scenario), scenario.duration or math.inf
     quotas = {
@@ -43,7 +43,7 @@ def blended(scenario: Scenario) -> list[bool]:
         return [False] * len(scenario.pipelines)
     return [
         (points := line.recovery_points) is not None and (points.cost == 0 or time > MOST_PAUSES * points.every)
-        for line, time in zip(scenario.pipelines.values(), _working_times(scenario), strict=True)
+        for line, time in zip(scenario.pipelines.values(), working_times(scenario), strict=True)
     ]
 
 
@@ -72,7 +72,7 @@ def expected_steps(scenario: Scenario) -> float:
     }
     steps += sum(len(starts) * (end / repeat if repeat and end < math.inf else 1) for repeat, starts in profiles)
     if is_random(scenario) or any(line.recovery_points for line in lines):
-        times = _working_times(scenario)
+        times = working_times(scenario)
         span = max(times) if scenario.is_finite else end
         steps += _breakdown_steps(scenario, times)
         steps += sum(3 * span / (load.every + load.lasts) for load in loads if load.every and load.lasts)
