@@ -32,7 +32,7 @@ def _banded(x: Array, values: Array, name: str, index: int, dash: str) -> list[T
     mean, low, high = band(values)
     return [
         style.band(x, np.maximum(low, 0), high, style.colour(index), name),
-        style.line(x, mean, _short(name), style.colour(index), dash, legendgroup=name),
+        style.line(x, mean, _short(name), style.colour(index), dash, legendgroup=escape(name)),
     ]
 
 

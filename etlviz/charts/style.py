@@ -59,7 +59,7 @@ def line(x: ArrayLike, y: ArrayLike, name: str, colour: str, dash: str | None = 
         "x": np.asarray(x),
         "y": np.asarray(y),
         "name": escape(name),
-        "legendgroup": name,
+        "legendgroup": escape(name),
         "line": {"color": colour, "dash": dash or "solid", "width": 2.25},
         **trace,
     }
@@ -78,7 +78,7 @@ def band(x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str, name: str =
         "fillcolor": translucent(colour, 0.18),
         "line": {"width": 0},
         "hoverinfo": "skip",
-        "legendgroup": name,
+        "legendgroup": escape(name),
         "showlegend": False,
     }
 
@@ -144,7 +144,8 @@ def to_json(figure: Any) -> str:
     """A dict or `graph_objects` figure as JSON for plotly.js, with arrays of floats in its binary form."""
     if not isinstance(figure, dict):
         return figure.update_layout(template="none").to_json()
-    return json.dumps(figure, default=_encode_numpy, separators=(",", ":"))
+    lenient = json.dumps(figure, default=_encode_numpy)
+    return json.dumps(json.loads(lenient, parse_constant=lambda _: None), separators=(",", ":"))  # NaN is a gap
 
 
 def _encode_numpy(value: np.ndarray | np.generic) -> Any:

@@ -4,7 +4,7 @@ import numpy as np
 
 from etlviz.analysis.threads import ThreadCurve
 from etlviz.charts import style
-from etlviz.charts.style import Figure
+from etlviz.charts.style import Figure, Trace
 from etlviz.scenario.units import format_time
 
 _UNLIKE = 4
@@ -26,7 +26,7 @@ def throughput_by_threads(curve: ThreadCurve) -> Figure:
     apart = not 1 / _UNLIKE < mean.max() / curve.own.max() < _UNLIKE
     chain, on_axis = "whole chain, simulated" + " (right axis)" * apart, {"yaxis": "y2" if apart else "y"}
     finishes = [f", finishes in {format_time(finish.mean)}" if finish else "" for finish in curve.finish]
-    hover = {"text": finishes, "hovertemplate": "%{y:,.3~r}%{text}"}
+    hover: Trace = {"text": finishes, "hovertemplate": "%{y:,.3~r}%{text}"}
     traces = [
         style.line(curve.threads, curve.own, "this phase alone, T(a)", style.NEUTRAL, "dash"),
         style.band(curve.tried, low, high, style.colour(0), chain) | on_axis,

@@ -45,9 +45,9 @@ def focus(answer: Answer | None) -> Focus | None:
 def show(answer: Answer | None) -> None:
     scenario, chosen = state.current().scenario, focus(answer)
     data: dict[str, Any] = {"panel": True}
-    main, more = [], []
+    groups = _pool_groups if chosen and chosen.kind == "pool" else _pipeline_groups
+    main, more = groups(scenario, chosen) if chosen else ([], [])
     if chosen:
-        main, more = (_pipeline_groups if chosen.kind == "pipeline" else _pool_groups)(scenario, chosen)
         data["chooser"] = _chooser(scenario, chosen, limiting_phases(scenario, answer))
     limits = fields_at(scenario, ("limits",))
     if chosen and chosen.phase:
@@ -140,7 +140,7 @@ def _pool_groups(scenario: Scenario, chosen: Focus) -> tuple[list[Any], list[Any
 
 def _input_fields(scenario: Scenario, chosen: Focus | None) -> list[Field]:
     sources = [name for name in scenario.sources if not chosen or chosen[:2] != ("pool", name)]
-    fields = []
+    fields: list[Field] = []
     for name in sources[:_SOURCES_SHOWN]:
         pool = scenario.pools[name]
         own = fields_at(

@@ -7,6 +7,7 @@ import tomllib
 import webbrowser
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
+from functools import cache
 from pathlib import Path
 from threading import Thread, Timer
 from typing import Any
@@ -22,7 +23,7 @@ _HERE = Path(__file__).parent
 _SETTINGS = _HERE / "config.toml" if (_HERE / "config.toml").exists() else _HERE.parents[1] / ".streamlit/config.toml"
 
 # Streamlit asks an outside service for this machine's address, to print it and to check foreign origins against it.
-net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
 
 
 def page() -> None:

@@ -71,11 +71,18 @@ def test_a_chart_keeps_its_zoom_and_a_refused_value_changes_nothing(visit):
     zoom, queue = plot.evaluate("plot => [plot.layout.xaxis.range, plot.data[1].y.bdata]")
     assert 0 < zoom[0] < zoom[1] < 20
 
-    field(page, "Threads slider").press("ArrowRight")
+    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft", "ArrowLeft"):  # faster than the answers come
+        page.get_by_label("Threads slider").press(key)
     settle(page)
     assert scenario_of(page).phases["copy.load"].threads == 2
     assert plot.evaluate("plot => plot.isConnected && plot.layout.xaxis.range") == zoom
     assert plot.evaluate("plot => plot.data[1].y.bdata") != queue
+
+    page.get_by_label("Simulated time").press("ArrowRight")
+    expect(page.locator(".chart .cursor")).to_have_count(0)  # the start of the run is outside the zoom
+    page.locator(".nsewdrag").dblclick()
+    page.get_by_label("Simulated time").press("ArrowRight")
+    expect(page.locator(".chart .cursor")).to_be_visible()
 
     set_field(page, "Threads", "2,5")
     expect(page.get_by_role("alert")).to_contain_text("pipelines.copy.load.threads: the comma in '2,5' is ambiguous")

@@ -89,6 +89,8 @@ def test_the_thread_chart_marks_the_setting_and_what_was_not_measured():
 
 
 def test_floats_travel_in_plotly_s_binary_form():
-    sent = json.loads(style.to_json(style.figure([style.line([1, 2], [0.5, np.nan], "a", style.BUSY)])))["data"][0]
-    assert sent["x"] == [1, 2]
+    sent = json.loads(style.to_json(style.figure([style.line([1, 2], [0.5, np.nan], "a", style.BUSY, text=[np.nan])])))[
+        "data"
+    ][0]
+    assert (sent["x"], sent["text"]) == ([1, 2], [None])
     np.testing.assert_array_equal(np.frombuffer(base64.b64decode(sent["y"]["bdata"]), "<f4"), [0.5, np.nan])

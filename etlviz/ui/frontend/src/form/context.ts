@@ -2,7 +2,7 @@ import { createContext, useContext, useState } from "react";
 import type { Data, Path } from "./types";
 
 interface Form {
-  set(path: Path, value: unknown): void;
+  set(path: Path, value: unknown): number;
   handled: number;
   names: Data["names"];
 }
@@ -16,13 +16,13 @@ export const useForm = () => useContext(FormContext);
  */
 export function useDraft<Value>(saved: Value) {
   const { handled } = useForm();
-  const [draft, setDraft] = useState<{ value: Value; sentAt?: number } | null>(null);
-  const live = draft && (draft.sentAt === undefined || draft.sentAt === handled) ? draft : null;
+  const [draft, setDraft] = useState<{ value: Value; event: number } | null>(null);
+  const live = draft && draft.event > handled ? draft : null;
   return {
     value: live ? live.value : saved,
-    unsent: live !== null && live.sentAt === undefined,
-    edit: (value: Value) => setDraft({ value }),
-    sent: (value: Value) => setDraft({ value, sentAt: handled }),
+    unsent: live?.event === Infinity,
+    edit: (value: Value) => setDraft({ value, event: Infinity }),
+    sent: (value: Value, event: number) => setDraft({ value, event }),
     discard: () => setDraft(null),
   };
 }

@@ -88,10 +88,7 @@ function AnyField({ field }: { field: Field }) {
 function PartField({ field }: { field: FieldOf<"part"> }) {
   const { set } = useForm();
   const present = useDraft(field.fields !== null);
-  function toggle(on: boolean) {
-    present.sent(on);
-    set(field.path, on || null);
-  }
+  const toggle = (on: boolean) => present.sent(on, set(field.path, on || null));
   return (
     <div className="part" role="group" aria-label={field.label}>
       <label>

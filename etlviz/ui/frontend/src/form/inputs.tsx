@@ -30,8 +30,7 @@ function useText(field: Field & { text: string }) {
   const { set } = useForm();
   const draft = useDraft(field.text);
   function save(text = draft.value) {
-    draft.sent(text);
-    set(field.path, text);
+    draft.sent(text, set(field.path, text));
   }
   const props = {
     "aria-label": field.label,

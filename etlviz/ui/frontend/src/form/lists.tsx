@@ -11,8 +11,7 @@ export function PairField({ field }: { field: FieldOf<"pair"> }) {
   function save() {
     const given = draft.value.filter((text) => text.trim());
     if (given.length === 1) return;
-    draft.sent(draft.value);
-    set(field.path, given);
+    draft.sent(draft.value, set(field.path, given));
   }
   return (
     <div className="field pair">
@@ -39,8 +38,7 @@ export function RowsField({ field }: { field: FieldOf<"rows"> }) {
   function save(all = rows) {
     const given = all.filter((row) => row.some((cell) => cell.trim()));
     if (given.flat().some((cell) => !cell.trim())) return draft.edit(all);
-    draft.sent(given);
-    set(field.path, given);
+    draft.sent(given, set(field.path, given));
   }
   return (
     <div className="field stacked" role="group" aria-label={field.label}>

@@ -12,8 +12,8 @@ interface Host {
 
 export interface Props<Data, Event> {
   data: Data;
-  /** Calls the `on_event` that Python gave to `components.mount`. */
-  send(event: Event): void;
+  /** Calls the `on_event` that Python gave to `components.mount`. Returns the event's number. */
+  send(event: Event): number;
   /** The number of the last event that `data` takes into account. */
   handled: number;
   dark: boolean;

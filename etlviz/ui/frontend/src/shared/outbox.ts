@@ -16,6 +16,7 @@ export class Outbox {
   send = (event: unknown) => {
     this.letters.push([++sent, event]);
     this.post(2000);
+    return sent;
   };
 
   update(handled: number, deliver: (letters: Letter[]) => void) {

@@ -5,8 +5,9 @@ import type { Data, Send } from "./types";
  * Keeps the address bar and the server in step. The address is the only lasting copy of the scenario:
  * a server that does not know this tab, after a reload or a restart, is sent it.
  */
-export function useAddress({ session, address }: Data, send: Send) {
-  const visit = () => send({ do: "visit", url: location.href });
+export function useAddress({ session, address }: Data, send: Send, handled: number) {
+  const lastVisit = useRef(0);
+  const visit = () => void (lastVisit.current = send({ do: "visit", url: location.href }));
 
   useEffect(() => {
     window.addEventListener("popstate", visit);
@@ -21,7 +22,7 @@ export function useAddress({ session, address }: Data, send: Send) {
       visit();
       return;
     }
-    if (address.suffix !== location.search + location.hash) {
+    if (handled >= lastVisit.current && address.suffix !== location.search + location.hash) {
       const method = address.entry > entry.current ? "pushState" : "replaceState";
       history[method](null, "", location.pathname + address.suffix);
     }

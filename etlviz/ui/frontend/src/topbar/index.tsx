@@ -13,8 +13,8 @@ import type { Data, Event, Send } from "./types";
 // The top bar is on every screen and arrives first, so it brings the styles of the page around it.
 document.head.append(Object.assign(document.createElement("style"), { textContent: page }));
 
-function TopBar({ data, send, dark }: Props<Data, Event>) {
-  useAddress(data, send);
+function TopBar({ data, send, handled, dark }: Props<Data, Event>) {
+  useAddress(data, send, handled);
   useUndoKeys(send);
   useLayoutEffect(() => void (document.documentElement.dataset.theme = dark ? "dark" : "light"), [dark]);
   useEffect(() => void (document.title = data.name ? `${data.name} · etlviz` : "etlviz"), [data.name]);

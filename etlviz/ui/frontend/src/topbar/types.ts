@@ -39,4 +39,4 @@ export type Event =
   | { do: "upload"; name: string; base64: string }
   | { do: "download"; what: "scenario" | "results" };
 
-export type Send = (event: Event) => void;
+export type Send = (event: Event) => number;
