@@ -39,7 +39,7 @@ def parse(data: Any) -> Scenario:
 def to_data(scenario: Scenario) -> dict[str, Any]:
     """Plain data that parses to the same scenario. Defaults are left out, apart from the version and seed."""
     data = scenario.model_dump(exclude_defaults=True)
-    heading = {key: data.pop(key) for key in ("name", "description") if key in data}
+    heading: dict[str, Any] = {key: data.pop(key) for key in ("name", "description") if key in data}
     return {"version": scenario.version, **heading, "seed": scenario.seed, **data}
 
 

@@ -70,5 +70,6 @@ class Noise(Part):
 
     def cv_at(self, threads: float) -> float:
         if isinstance(self.cv, tuple):
-            return float(np.interp(threads, *zip(*self.cv, strict=True)))
+            counts, cvs = np.array(self.cv).T
+            return float(np.interp(threads, counts, cvs))
         return self.cv

@@ -4,9 +4,8 @@ Slots come due in order of time, and then of scheduling. So the wheel's size and
 """
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from etlviz.engine.records.kernel.jit import cold, hot
+from etlviz.engine.records.kernel.jit import cold, hot, signed, trailing_zeros, unsigned
 from etlviz.engine.records.kernel.state import NEVER, Row, Run
 
 _ONE = np.uint64(1)
@@ -69,18 +68,18 @@ def schedule(run: Run, index: int, due: int) -> None:
     clock.serial += 1
     slot.due, slot.serial, slot.pending, slot.heap_place = due, clock.serial, True, 0
     if (due >> clock.shift) - (clock.now >> clock.shift) <= clock.mask:
-        bucket = np.uint32((due >> clock.shift) & clock.mask)
+        bucket = unsigned((due >> clock.shift) & clock.mask)
         if run.buckets[bucket] == 0:
             run.buckets[bucket] = slot.next = index
             run.occupied[bucket >> 6] |= _ONE << np.uint64(bucket & 63)
-            run.occupied[np.uint32(((clock.mask + 1) >> 6) + (bucket >> 12))] |= _ONE << np.uint64((bucket >> 6) & 63)
+            run.occupied[unsigned(((clock.mask + 1) >> 6) + (bucket >> 12))] |= _ONE << np.uint64((bucket >> 6) & 63)
             clock.in_wheel += 1
             return
         if _join_bucket(run, bucket, index):
             clock.in_wheel += 1
             return
     clock.in_heap += 1
-    _sift(run.heap, run.slots, clock.in_heap, clock.in_heap, np.int64(index))
+    _sift(run.heap, run.slots, clock.in_heap, clock.in_heap, signed(index))
 
 
 @hot
@@ -90,25 +89,25 @@ def _next_word(occupied: Row, words: int, word: int) -> int:
     while occupied[word] == 0:
         occupied[words + (word >> 6)] &= ~(_ONE << np.uint64(word & 63))
         ahead = occupied[words + (word >> 6)] >> np.uint64(word & 63)
-        word = (word + np.int64(trailing_zeros(ahead)) if ahead else (word | 63) + 1) & (words - 1)
+        word = (word + signed(trailing_zeros(ahead)) if ahead else (word | 63) + 1) & (words - 1)
     return word
 
 
 @hot
 def earliest(run: Run) -> int:
     """The slot that is due first; the blank slot 0, which is never due, when there is none."""
-    clock, index = run.clock[0], np.uint32(0)
+    clock, index = run.clock[0], unsigned(0)
     if clock.in_wheel:
         bucket = (clock.now >> clock.shift) & clock.mask
-        ahead = run.occupied[np.uint32(bucket >> 6)] >> np.uint64(bucket & 63)
-        ahead |= run.occupied[np.uint32(((bucket + 64) & clock.mask) >> 6)] << _ONE << np.uint64(~bucket & 63)
+        ahead = run.occupied[unsigned(bucket >> 6)] >> np.uint64(bucket & 63)
+        ahead |= run.occupied[unsigned(((bucket + 64) & clock.mask) >> 6)] << _ONE << np.uint64(~bucket & 63)
         if ahead == 0:
             word = _next_word(run.occupied, (clock.mask + 1) >> 6, bucket >> 6)
             bucket, ahead = word << 6, run.occupied[word]
-        index = run.slots[run.buckets[np.uint32((bucket + np.int64(trailing_zeros(ahead))) & clock.mask)]].next
+        index = run.slots[run.buckets[unsigned((bucket + signed(trailing_zeros(ahead))) & clock.mask)]].next
     if clock.in_heap and _earlier(run.slots[run.heap[1]], run.slots[index]):
         index = run.heap[1]
-    return index  # type: ignore[return-value]
+    return index
 
 
 @hot
@@ -119,10 +118,10 @@ def remove(run: Run, index: int) -> None:
         moved = run.heap[clock.in_heap]
         clock.in_heap -= 1
         if moved != index:
-            _sift(run.heap, slots, clock.in_heap, np.int64(slot.heap_place), np.int64(moved))
+            _sift(run.heap, slots, clock.in_heap, signed(slot.heap_place), signed(moved))
         return
     clock.in_wheel -= 1
-    bucket = np.uint32((slot.due >> clock.shift) & clock.mask)
+    bucket = unsigned((slot.due >> clock.shift) & clock.mask)
     if slot.next == index:
         run.buckets[bucket] = 0
         run.occupied[bucket >> 6] &= ~(_ONE << np.uint64(bucket & 63))
@@ -146,7 +145,7 @@ def _move(run: Run, index: int, due: int) -> None:
 @hot
 def reschedule(run: Run, index: int, due: int) -> None:
     """Schedule a slot whether or not it is pending. NEVER takes it off the agenda."""
-    _move(run, np.uint32(index), np.int64(due))
+    _move(run, unsigned(index), signed(due))
 
 
 @hot

@@ -2,7 +2,7 @@
 
 from etlviz.engine.records.kernel.agenda import after, reschedule
 from etlviz.engine.records.kernel.chance import EXPONENTIAL, draw, uniform
-from etlviz.engine.records.kernel.jit import cold
+from etlviz.engine.records.kernel.jit import cold, hot
 from etlviz.engine.records.kernel.state import LOOKS_PER_EVENT, WORK, Row, Run
 from etlviz.engine.records.kernel.threads import redraw_next_time
 
@@ -28,7 +28,7 @@ def switch(run: Run, load: Row, step: int) -> None:
                 reschedule(run, index, after(now, (slot.due - now) * ratio))
 
 
-@cold
+@hot
 def next_spell(run: Run, load: Row, at_start: bool) -> None:
     """Random load comes and goes. A run starts at a random point of that, so the warm-up need not wait for it."""
     if not at_start or uniform(run, load.stream) < load.lasts / (load.lasts + load.every):

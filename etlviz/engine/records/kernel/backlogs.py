@@ -7,7 +7,7 @@ cohort keeps its mean birth, and ages only grow, so latency moves by less than t
 import numpy as np
 
 from etlviz.engine.records.kernel import tracers
-from etlviz.engine.records.kernel.jit import cold, hot
+from etlviz.engine.records.kernel.jit import cold, hot, unsigned
 from etlviz.engine.records.kernel.state import Row, Run
 
 AT_FIRST_START = -1  # the birth of an unlimited source's records
@@ -73,7 +73,7 @@ def _make_room(cohorts: Row, backlog: Row, now: int) -> None:
 @hot
 def push(run: Run, backlog: Row, birth: int, visit: int) -> None:
     if visit:
-        tracers.mark(run.clock[0], run.visits, backlog, np.uint32(visit))
+        tracers.mark(run.clock[0], run.visits, backlog, unsigned(visit))
     backlog.size += 1
     if backlog.length:
         last = _cohort(run.cohorts, backlog, backlog.length - 1)
@@ -96,9 +96,9 @@ def pop(run: Run, backlog: Row) -> tuple[int, int]:
     if cohort.count == 0:
         backlog.length -= 1
         backlog.head = backlog.head + 1 if backlog.length else 0  # a short backlog keeps to a few cache lines
-    visit = np.uint32(0)
+    visit = unsigned(0)
     if backlog.popped == backlog.next_mark:
         visit = tracers.unmark(run.clock[0], run.visits, backlog, birth)
     backlog.size -= 1
     backlog.popped += 1
-    return birth, visit  # type: ignore[return-value]
+    return birth, visit

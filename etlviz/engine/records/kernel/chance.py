@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from etlviz.engine.records.kernel.jit import hot
+from etlviz.engine.records.kernel.jit import hot, signed, unsigned
 from etlviz.engine.records.kernel.state import Run
 
 CELL_BITS = 5  # 32 cells to each halving of the tail probability, down to 2^-64
@@ -37,7 +37,7 @@ def uniform(run: Run, stream: int) -> float:
 @hot
 def log_cell(value: float, cell_bits: int) -> int:
     """Which of 2^cell_bits equal cells of which doubling a value of 1 or more is in: the top of its float."""
-    return (np.float64(value).view(np.int64) >> (52 - cell_bits)) - (1023 << cell_bits)  # type: ignore[return-value]
+    return (signed(np.float64(value).view(np.int64)) >> (52 - cell_bits)) - (1023 << cell_bits)
 
 
 @hot
@@ -45,7 +45,7 @@ def draw(run: Run, stream: int, table: int) -> float:
     """A value with mean 1."""
     z = _bits(run, stream)
     tail = np.float64((z >> _ONE) | _ONE)
-    cell = np.uint32(table + np.int64(z & _ONE) * SIDE + log_cell(tail, CELL_BITS))
+    cell = unsigned(table + signed(z & _ONE) * SIDE + log_cell(tail, CELL_BITS))
     fraction = (np.float64(tail).view(np.int64) & ((1 << _FRACTION_BITS) - 1)) * 2.0**-_FRACTION_BITS
     low = run.quantiles[cell]
     return low + fraction * (run.quantiles[cell + 1] - low)

@@ -6,10 +6,8 @@ equal threads of a thread limit, and equal records of a rate.
 
 import math
 
-import numpy as np
-
 from etlviz.engine.records.kernel.agenda import after, reschedule, ring_now
-from etlviz.engine.records.kernel.jit import cold, hot
+from etlviz.engine.records.kernel.jit import cold, hot, signed
 from etlviz.engine.records.kernel.state import LOOKS_PER_EVENT, NEVER, TICKS, Row, Run
 from etlviz.engine.records.kernel.threads import begin_work
 
@@ -80,7 +78,7 @@ def _goes_before(stage: Row, other: Row) -> bool:
 @hot
 def _grant(run: Run, stage: Row) -> None:
     slot = run.slots[stage.wait_head]
-    records, slot.paid = 0 if slot.paid else np.int64(slot.copies), True
+    records, slot.paid = 0 if slot.paid else signed(slot.copies), True
     for place in range(stage.limit_count):
         limit = _limit(run, stage, place)
         cost = records * limit.cost * limit.slowdown
@@ -110,7 +108,7 @@ def arbitrate(run: Run) -> None:
             if moment > clock.now:
                 soonest = min(soonest, moment)
             elif not winner or _goes_before(stage, run.stages[winner]):
-                winner = np.int64(index)
+                winner = signed(index)
             place += 1
         if not winner:
             reschedule(run, clock.limit_timer, soonest)

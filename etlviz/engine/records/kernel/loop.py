@@ -1,7 +1,5 @@
 """The event loop."""
 
-import numpy as np
-
 from etlviz.engine.records.kernel import (
     agenda,
     arrivals,
@@ -15,7 +13,7 @@ from etlviz.engine.records.kernel import (
     stages,
     timetable,
 )
-from etlviz.engine.records.kernel.jit import cold, entry, hot
+from etlviz.engine.records.kernel.jit import cold, entry, hot, unsigned
 from etlviz.engine.records.kernel.state import (
     ARRIVAL,
     BATCH_TIMER,
@@ -37,7 +35,7 @@ def _set_off(run: Run) -> None:
         failures.draw_first_turns(run, run.links[index])
     for index in range(len(run.backgrounds)):
         if run.backgrounds[index].every:
-            background.next_spell(run, run.backgrounds[index], np.bool_(True))
+            background.next_spell(run, run.backgrounds[index], True)
 
 
 @hot
@@ -59,7 +57,7 @@ def _ring(run: Run, timer: Row) -> None:
     elif timer.kind == LIMIT_TIMER:
         limits.arbitrate(run)
     else:
-        background.next_spell(run, run.backgrounds[timer.owner], np.bool_(False))
+        background.next_spell(run, run.backgrounds[timer.owner], False)
 
 
 @hot
@@ -73,11 +71,11 @@ def _happen(run: Run, index: int) -> int:
     if slot.kind == ARRIVAL:
         pool = run.pools[slot.owner]
         pools.measure(pool, slot.due)
-        pools.enter(run, pool, slot.due, np.uint32(0))
+        pools.enter(run, pool, slot.due, unsigned(0))
         arrivals.plan_next(run, pool)
     else:
         _ring(run, slot)
-    return np.uint32(0)  # type: ignore[return-value]
+    return unsigned(0)
 
 
 @entry
@@ -93,13 +91,13 @@ def advance(run: Run, until: int, effort: int) -> int:
         if run.slots[index].due < clock.stop:
             stage = _happen(run, index)
         else:
-            status, stage = timetable.attend(run, until, run.slots[index].due), np.uint32(0)
+            status, stage = timetable.attend(run, until, run.slots[index].due), unsigned(0)
         while stage or clock.woken:
             if not stage:
                 stage = clock.woken
                 clock.woken, run.stages[stage].woken = run.stages[stage].next_woken, False
             stages.serve(run, stage)
-            stage = np.uint32(0)
+            stage = unsigned(0)
     samples.read_counters(run, len(run.samples) - 1)
     for link in range(len(run.links)):
         failures.account(run.links[link], clock.now)

@@ -1,11 +1,9 @@
 """Pipelines that contend for a record or a place draw lots, once everything else on that tick has happened."""
 
-import numpy as np
-
 from etlviz.engine.records.kernel import pools
 from etlviz.engine.records.kernel.agenda import ring_now, wake
 from etlviz.engine.records.kernel.chance import uniform
-from etlviz.engine.records.kernel.jit import cold
+from etlviz.engine.records.kernel.jit import cold, signed
 from etlviz.engine.records.kernel.partitions import has_free_partition
 from etlviz.engine.records.kernel.state import LOOKS_PER_EVENT, Row, Run
 
@@ -20,7 +18,7 @@ def draw_reader(run: Run, pool: Row) -> None:
         if stage.held < stage.allowed and has_free_partition(run, stage, supply):
             rivals += 1
             if rivals == 1 or uniform(run, pool.tie_stream) * rivals < 1:
-                winner = np.int64(index)
+                winner = signed(index)
     if winner:
         run.stages[winner].may_take = supply <= pool.appetite
         wake(run, winner)
@@ -37,7 +35,7 @@ def draw_writer(run: Run, pool: Row) -> None:
         if run.stages[link.last].done and not link.halted and pools.room(run, pool, link) > 0:
             rivals += 1
             if rivals == 1 or uniform(run, pool.tie_stream) * rivals < 1:
-                winner = np.int64(link.last)
+                winner = signed(link.last)
     if winner:
         run.stages[winner].may_load = True
         wake(run, winner)

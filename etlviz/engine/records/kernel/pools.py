@@ -1,11 +1,9 @@
 """Records entering and leaving pools: splits, merges, capacity and targets."""
 
-import numpy as np
-
 from etlviz.engine.records.kernel import backlogs, tracers
 from etlviz.engine.records.kernel.agenda import ring_now, wake
 from etlviz.engine.records.kernel.chance import log_cell, uniform
-from etlviz.engine.records.kernel.jit import cold, hot
+from etlviz.engine.records.kernel.jit import cold, hot, signed, unsigned
 from etlviz.engine.records.kernel.state import JOIN, LOADED, LOOKS_PER_EVENT, MERGED, ROUTE, UNION, Row, Run
 
 LATENCY_BITS = 7  # 128 bins to each doubling
@@ -34,7 +32,7 @@ def writer(run: Run, pool: Row, place: int) -> Row:
 def _reach_target(run: Run, pool: Row, birth: int, visit: int) -> None:
     clock = run.clock[0]
     latency = clock.now - birth
-    run.latencies[np.uint32(log_cell(float(max(latency, 1)), LATENCY_BITS))] += 1
+    run.latencies[unsigned(log_cell(float(max(latency, 1)), LATENCY_BITS))] += 1
     clock.least_latency = min(clock.least_latency, latency)
     clock.most_latency = max(clock.most_latency, latency)
     pool.age_sum += latency
@@ -59,13 +57,13 @@ def enter(run: Run, pool: Row, birth: int, visit: int) -> None:
         _reach_target(run, pool, birth, visit)
         return
     place = _route(run, pool) if pool.split == ROUTE else 0
-    stop = place + 1 if pool.split == ROUTE else np.int64(pool.backlog_count)
+    stop = place + 1 if pool.split == ROUTE else signed(pool.backlog_count)
     run.clock[0].effort += pool.backlog_count // LOOKS_PER_EVENT
     while place < stop:
-        backlog = run.backlogs[pool.backlogs + np.uint32(place)]
+        backlog = run.backlogs[pool.backlogs + unsigned(place)]
         backlogs.push(run, backlog, birth, visit)
         pool.longest = max(pool.longest, backlog.size)
-        first = reader(run, pool, np.uint32(place)).first
+        first = reader(run, pool, unsigned(place)).first
         if pool.contested:
             ring_now(run, pool.timer)
         elif run.stages[first].held < run.stages[first].allowed:

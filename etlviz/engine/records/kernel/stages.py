@@ -1,11 +1,9 @@
 """Records moving through a pipeline: finishing work, blocking, and being taken by the next stage."""
 
-import numpy as np
-
 from etlviz.engine.records.kernel import backlogs, batches, limits, pools, threads, tracers
 from etlviz.engine.records.kernel.agenda import ring_now
 from etlviz.engine.records.kernel.chance import uniform
-from etlviz.engine.records.kernel.jit import hot
+from etlviz.engine.records.kernel.jit import hot, unsigned
 from etlviz.engine.records.kernel.partitions import has_free_partition
 from etlviz.engine.records.kernel.state import FILTERED, Row, Run
 
@@ -58,7 +56,7 @@ def finish(run: Run, index: int) -> int:
 @hot
 def _join_finished_line(run: Run, stage: Row, index: int) -> int:
     now, leader = run.clock[0].now, run.slots[index]
-    owner, was_hot, last_kept = leader.owner, leader.hot, np.uint32(0)
+    owner, was_hot, last_kept = leader.owner, leader.hot, unsigned(0)
     if stage.limit_count:
         limits.give_back(run, stage)
     while index:
@@ -71,7 +69,7 @@ def _join_finished_line(run: Run, stage: Row, index: int) -> int:
             run.slots[stage.done_tail if stage.done else index].next = index  # no branch to mispredict
             stage.done_head = stage.done_head if stage.done else index
             stage.done += slot.copies
-            stage.done_tail = last_kept = index  # type: ignore[assignment]
+            stage.done_tail = last_kept = index
         else:
             threads.free_slot(run, index)
         index = slot.sibling
@@ -79,14 +77,14 @@ def _join_finished_line(run: Run, stage: Row, index: int) -> int:
         threads.release(stage, now, was_hot)
         return owner
     run.slots[last_kept].frees_thread, run.slots[last_kept].hot = True, was_hot
-    return np.uint32(owner + (not stage.is_last))  # type: ignore[return-value]
+    return unsigned(owner + (not stage.is_last))
 
 
 @hot
 def _hand_over(run: Run, stage: Row) -> tuple[int, int]:
     """The first finished record leaves. Its thread is free once the last of its copies, or of its batch, has left."""
     index = stage.done_head
-    slot, visit = run.slots[index], np.uint32(0)
+    slot, visit = run.slots[index], unsigned(0)
     stage.done -= 1
     stage.passed += 1
     slot.copies -= 1
@@ -97,7 +95,7 @@ def _hand_over(run: Run, stage: Row) -> tuple[int, int]:
         if slot.frees_thread:
             threads.release(stage, run.clock[0].now, slot.hot)
         threads.free_slot(run, index)
-    return slot.birth, visit  # type: ignore[return-value]
+    return slot.birth, visit
 
 
 @hot
@@ -126,7 +124,7 @@ def _take(run: Run, index: int) -> tuple[int, int]:
         return pools.leave(run, run.pools[stage.pool], stage)
     if run.backlogs[stage.intake].size:
         return backlogs.pop(run, run.backlogs[stage.intake])
-    birth, visit = _hand_over(run, run.stages[np.uint32(index - 1)])
+    birth, visit = _hand_over(run, run.stages[unsigned(index - 1)])
     if visit:
         visit = tracers.open_visit(run.clock[0], run.visits, visit, stage.pool)
     return birth, visit
@@ -136,7 +134,7 @@ def _take(run: Run, index: int) -> tuple[int, int]:
 def _fill_threads(run: Run, index: int) -> None:
     stage, now = run.stages[index], run.clock[0].now
     while stage.held < stage.allowed:
-        supply = run.backlogs[stage.intake].size + (0 if stage.is_first else run.stages[np.uint32(index - 1)].done)
+        supply = run.backlogs[stage.intake].size + (0 if stage.is_first else run.stages[unsigned(index - 1)].done)
         if supply == 0 or (stage.special and not has_free_partition(run, stage, supply)):
             if stage.flush:
                 batches.launch(run, index)
@@ -177,7 +175,7 @@ def serve(run: Run, index: int) -> None:
         if stage.is_first:
             break
         queue, places = run.backlogs[stage.intake], stage.places
-        index = np.uint32(index - 1)  # type: ignore[assignment]
+        index = unsigned(index - 1)
         stage = run.stages[index]
         while stage.done and queue.size < places:
             birth, visit = _hand_over(run, stage)

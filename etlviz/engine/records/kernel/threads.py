@@ -1,10 +1,8 @@
 """A stage's threads: taken, set to work, released, and changed in number."""
 
-import numpy as np
-
 from etlviz.engine.records.kernel.agenda import after, schedule, wake
 from etlviz.engine.records.kernel.chance import draw, step_back
-from etlviz.engine.records.kernel.jit import cold, hot
+from etlviz.engine.records.kernel.jit import cold, hot, unsigned
 from etlviz.engine.records.kernel.state import NEVER, UNUSED, WORK, Row, Run
 
 
@@ -94,7 +92,7 @@ def _refresh(run: Run, index: int) -> None:
 @hot
 def refresh(run: Run, index: int) -> None:
     """Work out again how many threads may be in use, and let the stage move."""
-    _refresh(run, np.uint32(index))
+    _refresh(run, unsigned(index))
 
 
 @cold

@@ -1,8 +1,6 @@
 """Every n-th record leaves a trail of visits. A tracer is known by its place in a backlog, so it changes nothing."""
 
-import numpy as np
-
-from etlviz.engine.records.kernel.jit import cold, hot
+from etlviz.engine.records.kernel.jit import cold, hot, unsigned
 from etlviz.engine.records.kernel.state import ENDLESS, STOP, Row
 
 
@@ -10,12 +8,12 @@ from etlviz.engine.records.kernel.state import ENDLESS, STOP, Row
 def open_visit(clock: Row, visits: Row, parent: int, pool: int) -> int:
     """The next visit of a trail; 0 once the log is full."""
     if clock.visits + 1 >= len(visits):
-        return np.uint32(0)  # type: ignore[return-value]
+        return unsigned(0)
     clock.visits += 1
     visit = visits[clock.visits]
     visit.parent, visit.pool, visit.queued = parent, pool, clock.now
     visit.taken = visit.started = visit.finished = visit.left = -1
-    return np.uint32(clock.visits)  # type: ignore[return-value]
+    return unsigned(clock.visits)
 
 
 @cold
@@ -39,7 +37,7 @@ def unmark(clock: Row, visits: Row, backlog: Row, birth: int) -> int:
     if index and visits[index].position == backlog.popped:
         backlog.mark_head = visits[index].next_mark
     else:
-        index = open_visit(clock, visits, np.uint32(0), backlog.pool)
+        index = open_visit(clock, visits, unsigned(0), backlog.pool)
         visits[index].queued, visits[index].position = birth, backlog.popped
     if backlog.next_pick == backlog.popped:
         backlog.next_pick += clock.trace_every
@@ -52,7 +50,7 @@ def unmark(clock: Row, visits: Row, backlog: Row, birth: int) -> int:
 def log_stop(clock: Row, visits: Row, link: Row, stopped: bool) -> None:
     """Keep the truth that a silence monitor is judged by: when each pipeline could not work."""
     if stopped and not link.stop:
-        link.stop = open_visit(clock, visits, np.uint32(0), link.source)
+        link.stop = open_visit(clock, visits, unsigned(0), link.source)
         visits[link.stop].stage, visits[link.stop].fate = link.first, STOP
     elif link.stop and not stopped:
         visits[link.stop].left, link.stop = clock.now, 0
