@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from etlviz.cli import fit, importing, plan, races, report, run, sweep, trace
+from etlviz.cli import fit, importing, plan, policies, races, report, run, sweep, trace
 from etlviz.cli.serve import serve
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -19,6 +19,7 @@ app.command()(trace.trace)
 app.command("import")(importing.import_chain)
 app.command()(report.report)
 app.command()(races.races)
+app.command()(policies.policies)
 
 
 def main() -> None:

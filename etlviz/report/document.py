@@ -14,7 +14,7 @@ from etlviz.analysis.answer import Answer
 from etlviz.analysis.comparison import compare
 from etlviz.charts.style import to_json
 from etlviz.engine import Engine, pacing
-from etlviz.report import assumptions, findings, plan, resilience
+from etlviz.report import assumptions, findings, plan, policies, resilience
 from etlviz.report.blocks import Section, Text
 from etlviz.scenario import InputError, Scenario, links
 
@@ -22,6 +22,7 @@ from etlviz.scenario import InputError, Scenario, links
 SECTIONS: list[Callable[[Scenario, Answer], Section | None]] = [
     findings.charts,
     plan.section,
+    policies.section,
     resilience.failures,
     resilience.tracers,
     resilience.races,

@@ -15,7 +15,7 @@ _PhaseName = Annotated[str, Words(bounds.NAME_LENGTH + 10, is_name=True)]
 
 
 class FixedSettings(Part):
-    capacity: Annotated[float, Quantity(0.1, 10)] = about("Size for this many times the peak arrivals.", 1.05)
+    multiple: Annotated[float, Quantity(0.1, 10)] = about("Size for this many times the peak arrivals.", 1.05)
 
 
 class HpaSettings(Part):
@@ -47,7 +47,7 @@ class MpcSettings(Part):
     allowance: Annotated[float, Quantity(0.05, 2)] = about(
         "The share of the freshness target that it plans to use. More is cheaper, and later.", 0.85
     )
-    horizon: Annotated[float, SPAN] = about("How far ahead it plans.", 2400.0)
+    horizon: Annotated[float | None, SPAN] = about("How far ahead it plans. By default, 8 times the freshness.", None)
     memory: Annotated[float, SPAN] = about("How long it averages arrivals for, unless they jump.", 600.0)
     period: Annotated[float | None, SPAN] = about("Time between decisions. By default, a fifth of the freshness.", None)
     curve_error: Annotated[float, Quantity(-0.9, 10)] = about(

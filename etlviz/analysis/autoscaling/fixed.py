@@ -26,7 +26,7 @@ def threads_for_peak(scenario: Scenario, multiple: float) -> Counts:
 
 class Fixed:
     def __init__(self, scenario: Scenario) -> None:
-        self.starts_with = threads_for_peak(scenario, scenario.autoscaling.fixed.capacity)
+        self.starts_with = threads_for_peak(scenario, scenario.autoscaling.fixed.multiple)
         self.period = (scenario.duration or bounds.LONGEST_TIME) / _LOOKS
 
     def decide(self, seen: Observation) -> Counts:

@@ -21,6 +21,7 @@ class Allowed:
         self.most: Counts = []
         for name, phase in scenario.phases.items():
             fewest, most = scenario.autoscaling.range_of(name)
+            fewest = fewest if scenario.duration else max(fewest, 1)  # an open-ended run ends when nothing can move
             most = most or max(_ROOM_TO_GROW * phase.most_threads, _LEAST_MAXIMUM, fewest)
             self.most.append(min(most, scenario.thread_ceiling(name)))
             self.fewest.append(min(fewest, self.most[-1]))
@@ -29,6 +30,10 @@ class Allowed:
         self._budget = scenario.goal.thread_budget
         if self._budget and (least := int(self.replicas @ self.fewest)) > self._budget:
             raise InputError(f"goal.thread_budget is {self._budget:,}, but the phases' minimums add up to {least:,}")
+
+    def is_reached_by(self, threads: Counts) -> bool:
+        is_spent = self._budget is not None and self.replicas @ threads >= self._budget
+        return bool(is_spent) or any(map(int.__ge__, threads, self.most))
 
     def nearest(self, wanted: Sequence[int]) -> Counts:
         """Over the budget, every phase gives up the same share of what it wants above its minimum."""

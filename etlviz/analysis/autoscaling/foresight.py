@@ -66,4 +66,4 @@ def foresight_bound(scenario: Scenario, late_share: float = 0.0, steps: int = 96
         if seconds is None:
             return None
         total += seconds
-    return total / 3600
+    return float(total) / 3600

@@ -1,6 +1,6 @@
 """One pipeline's plans over the horizon, played as flows and priced in thread-seconds.
 
-A plan takes one rung of the ladder now, and later moves to one of the two rungs around the forecast rate. A waiting
+A plan takes one rung of the ladder now, and later moves to one of the rungs around the forecast rate. A waiting
 record is priced at the threads that it will take, so a backlog is neither free nor to be cleared for its own sake:
 it keeps threads busy, and gives warning of a rise before the rise has to be served.
 """
@@ -51,12 +51,12 @@ class Horizon:
         if len(cost) == 1:
             return 0, np.minimum(capacity[0] * self.times, outlook.supply)
         above = min(max(int(capacity[bargains].searchsorted(outlook.rate)), 1), len(bargains) - 1)
-        later = bargains[above - 1 : above + 1]
-        below, over = later.tolist()
+        below, over = bargains[above - 1 : above + 1].tolist()
         price = (cost[over] - cost[below]) / (capacity[over] - capacity[below])
-        keeps_up = below if capacity[below] >= outlook.rate else over
-        ready = capacity[outlook.ready]
-        first = self._worth_trying(capacity, ready, outlook, (below, over))
+        keeps_up = min(int(capacity.searchsorted(outlook.rate)), over)
+        around = sorted({below, max(keeps_up - 1, 0), keeps_up, over})
+        ready, later = capacity[outlook.ready], np.array(around)
+        first = self._worth_trying(capacity, ready, outlook, around)
 
         speed = capacity[first, None]
         until_move = (np.minimum(ready, speed) @ self._in_early)[:, None] + speed[:, None] * self._before
@@ -72,7 +72,7 @@ class Horizon:
         plan = int(total.argmin())
         return int(first[plan // total[0].size]), taken.reshape(-1, len(self.times))[plan]
 
-    def _worth_trying(self, capacity: Array, ready: Array, outlook: Outlook, around: tuple[int, int]) -> np.ndarray:
+    def _worth_trying(self, capacity: Array, ready: Array, outlook: Outlook, around: list[int]) -> np.ndarray:
         early = len(ready)
         short = (outlook.due - ready @ self._in_early)[early:]
         needed = np.maximum.accumulate((short / (self._moves - self._startup))[::-1])  # to be on time from then on

@@ -15,6 +15,7 @@ from etlviz.engine.estimate import Array
 from etlviz.scenario import Scenario
 
 _DECISIONS_PER_FRESHNESS = 5
+_HORIZON = 8  # times the freshness
 _LONGEST_HISTORY = 500  # periods
 _SOURCE_WEIGHT = 1.5  # pipelines on a source meet surprises first, and later ones can use the time they leave
 
@@ -45,7 +46,7 @@ class Mpc:
         self.period = settings.period or freshness / _DECISIONS_PER_FRESHNESS
         self._feeds, self._allowed, self._speeds = feeds_of(model), Allowed(model), Speeds(model)
         self._forecast = ArrivalForecast(len(model.pools), settings.memory)
-        self._horizon = Horizon(self.period, scenario.autoscaling.startup, settings.horizon)
+        self._horizon = Horizon(self.period, scenario.autoscaling.startup, settings.horizon or _HORIZON * freshness)
         usable = settings.allowance * max(freshness - transit_time(model), freshness / 10)
         self._allowances = usable * _shares_of_freshness(model, self._feeds)
         self._past = np.zeros((min(int(usable / self.period) + 2, _LONGEST_HISTORY), len(self._feeds)))

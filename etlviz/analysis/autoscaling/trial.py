@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
-from time import perf_counter
+from time import thread_time
 
 import numpy as np
 
 from etlviz.analysis.autoscaling.fleet import Allowed, Fleet
-from etlviz.analysis.autoscaling.observation import Policy
+from etlviz.analysis.autoscaling.observation import Observation, Policy
 from etlviz.analysis.autoscaling.plant import Plant, under_control
 from etlviz.engine import Estimate, demand, pacing
 from etlviz.engine.estimate import Array
@@ -31,6 +31,7 @@ class Episode:
     latency_p99: float
     finish_time: float
     stalled: bool
+    reached_a_limit: bool  # a maximum, or the budget
     times: Array
     threads: Array  # [interval, phase] paid for, on average
     backlog: Array  # at the interval's end
@@ -71,6 +72,10 @@ class Trial:
     def stalled(self) -> bool:
         return any(episode.stalled for episode in self.episodes)
 
+    @property
+    def reached_a_limit(self) -> bool:
+        return any(episode.reached_a_limit for episode in self.episodes)
+
 
 def checked_period(scenario: Scenario, period: float) -> float:
     try:
@@ -100,15 +105,22 @@ def _thread_seconds(fleet: Fleet, times: Array) -> Array:
 def _control(scenario: Scenario, plant: Plant, policy: Policy) -> None:
     period, records = checked_period(scenario, policy.period), sum(demand.expected_records(scenario).values())
     steps, most_steps = count(1), MOST_DECISIONS / len(scenario.pipelines)
+
+    def step() -> Observation:
+        if (number := next(steps)) > most_steps + 1:
+            raise _too_many_decisions(period)
+        seen = plant.run_until(number * period)
+        if not plant.is_over:
+            with pacing.turn():
+                plant.order(policy.decide(seen))
+        return seen
+
     while not plant.is_over:
-        turn_ends = perf_counter() + _TURN_SECONDS
+        turn_ends = thread_time() + _TURN_SECONDS
+        seen = step()  # a long step takes several turns, and short ones share one
         with pacing.turn():
-            while not plant.is_over and perf_counter() < turn_ends:
-                if (step := next(steps)) > most_steps + 1:
-                    raise _too_many_decisions(period)
-                seen = plant.run_until(step * period)
-                if not plant.is_over:
-                    plant.order(policy.decide(seen))
+            while not plant.is_over and thread_time() < turn_ends:
+                seen = step()
         by_records = seen.now.phase_handled.mean() * len(scenario.pipelines) / (records + 1)
         pacing.report(seen.time / scenario.duration if scenario.duration else by_records)
 
@@ -131,6 +143,7 @@ def episode(scenario: Scenario, make_policy: Callable[[Scenario], Policy], repli
             latency_p99=outcome.latency.p99,
             finish_time=outcome.totals.finish_time,
             stalled=bool(outcome.stalled),
+            reached_a_limit=any(allowed.is_reached_by(threads) for _, threads in orders),
             times=times,
             threads=np.diff(paid, axis=0) / np.diff(times)[:, None],
             backlog=outcome.counters.pool_queue[1:].sum(axis=1),

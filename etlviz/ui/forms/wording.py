@@ -3,12 +3,15 @@
 from typing import Any
 
 from etlviz.scenario import Cache, Curve, Limit, Noise, Pool, Tracing
+from etlviz.scenario.autoscaling import Ds2Settings, HpaSettings
 from etlviz.scenario.fields import Part, Quantity
 from etlviz.scenario.races import Races
 
 _LABELS: dict[str | tuple[type[Part], str], str] = {
     (Cache, "time"): "Time for a hit",
     (Curve, "rate"): "One thread's rate",
+    (Ds2Settings, "window"): "Average rates over",
+    (HpaSettings, "backlog"): "Backlog per thread (records)",
     (Limit, "phases"): "Shared by",
     (Noise, "family"): "Noise family",
     (Pool, "rate"): "Arrival rate",
@@ -17,24 +20,32 @@ _LABELS: dict[str | tuple[type[Part], str], str] = {
     (Tracing, "every"): "Follow one record in",
     "after": "Starts after",
     "background": "Background load",
+    "backlog_time": "Backlog per thread (time)",
+    "catch_up": "Catch-up time",
     "cv": "Noise (cv)",
     "first": "Copied first",
     "join_at": "Join starts at",
     "k": "Knee (k)",
     "latency_p95": "Latency, 95th percentile",
     "main": "Main input",
+    "max_threads": "Most threads a phase",
+    "min_threads": "Fewest threads a phase",
     "measured": "Measured threads",
     "mtbf": "Time between failures",
     "mttr": "Time to repair",
+    "multiple": "Times the peak",
     "new_share": "Rows with a new parent",
     "parent_age": "Age of a new parent",
     "queue": "Queue places",
     "records": "Backlog",
     "repeat": "Repeats every",
+    "scale_down_window": "Scale-down window",
     "silence": "Silence window",
+    "startup": "Start-up delay",
     "t_max": "Ceiling (t_max)",
     "time": "Time per record",
     "uniform": "Time per record",
+    "utilisation": "Target busy share",
     "warmup": "Warm-up",
 }
 TIMINGS = {
@@ -56,6 +67,7 @@ WHEN_EMPTY = {
     "join_every": "each round",
     "snapshot_every": "each round",
     "window": "24 rounds",
+    **dict.fromkeys(("max_threads", "slowdown", "horizon", "period"), "automatic"),
 }
 _LINEAR_TOPS = {
     "queue": 32,
@@ -65,6 +77,9 @@ _LINEAR_TOPS = {
     "replicas": 4,
     "replications": 32,
     "factor": 10,
+    "multiple": 2,
+    "allowance": 1.2,
+    "curve_error": 1,
 }
 _TYPICAL = {"s": 60, "records/s": 500, "records": 1000, "B": 1000}
 

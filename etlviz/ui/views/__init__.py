@@ -19,6 +19,7 @@ VIEWS: list[View] = [
     View("importing", "Import", "How would my own pipeline do?", needs_chain=False),
     View("calibrate", "Calibrate", "What do my measurements say?", needs_chain=False),
     View("plan", "Plan", "What is the cheapest fix?"),
+    View("policies", "Autoscaling", "What would an autoscaler save?"),
     View("failures", "Failures", "What if it breaks?"),
     View("tracers", "Tracers", "Where does a record's time go, and would we notice a stop?"),
     View("races", "Races", "Can a join see half-copied data?"),
