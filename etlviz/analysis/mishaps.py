@@ -9,6 +9,7 @@ from etlviz.scenario import Scenario
 # In the record engine's events, of which a core handles some 30 million a second.
 _SET_UP = 20_000
 _SET_UP_PER_PHASE = 3_000
+_EVENTS_PER_TURN = 10  # a failure, a repair or a recovery point
 _LANES_PER_STEP = 10  # flow runs step together, so each pays only a part of a step
 
 
@@ -33,7 +34,7 @@ def without_failures(scenario: Scenario) -> Scenario:
 def affordable_runs(scenario: Scenario, engine: EngineName, events: float) -> int:
     """How many replications take about as long as so many events. It rests on the scenario, never on the clock."""
     if engine == "records":
-        cost = demand.expected_events(scenario)
+        cost = demand.expected_events(scenario) + _EVENTS_PER_TURN * work.expected_steps(scenario)
     else:
         cost = work.expected_steps(scenario) * choice.EVENTS_PER_STEP / _LANES_PER_STEP
     return int(events / (cost + _SET_UP + _SET_UP_PER_PHASE * len(scenario.phases)))

@@ -96,16 +96,16 @@ class RaceStudy:
 
 def _span(races: Races, rounds: list[list[Round]]) -> tuple[float, float]:
     """The stretch of each history that counts: whole cycles of the slowest schedule, once all have got going."""
-    lengths = np.array([each.length for own in rounds for each in own]) + races.join_takes
-    pace = max(races.every, float(lengths.mean()))
-    periods = (pace, races.join_period, races.snapshot_period)
-    slowest, fastest = max(*periods, float(lengths.max()) / FEWEST_CYCLES), min(periods)
+    lengths = np.array([[each.length for each in own] for own in rounds])
+    longest, pace = lengths.max() + races.join_takes, max(races.every, lengths.mean() + races.join_takes)
+    slowest = max(pace, races.join_period, races.snapshot_period, longest / FEWEST_CYCLES)
+    fastest = min(max(races.every, lengths.mean(axis=1).min()), races.join_period, races.snapshot_period)
     if slowest > WIDEST_RATIO * fastest:
         raise InputError(
             f"races: something happens every {format_time(fastest)}, and something else every {format_time(slowest)}. "
             f"The limit is {WIDEST_RATIO:,} times as often"
         )
-    start = math.ceil(_SETTLING_CYCLES + 2 * lengths.max() / slowest) * slowest
+    start = math.ceil(_SETTLING_CYCLES + 2 * longest / slowest) * slowest
     wanted = min(ROUNDS * max(pace, races.join_period), _EVENTS * fastest)
     return start, start + max(math.ceil(wanted / slowest), FEWEST_CYCLES) * slowest
 
@@ -125,7 +125,8 @@ def study_races(scenario: Scenario, engine: Engine = "auto") -> RaceStudy:
         rounds, rows = simulate_rounds(scenario, int(np.clip(scenario.replications, *_HISTORIES)), engine)
     rate, span = rows / races.every, _span(races, rounds)
     values: dict[str, list[list[float]]] = {name: [] for name in GUARDS}
-    examples, exposed, joins = {}, [], 0
+    examples: dict[str, tuple[History, Array]] = {}
+    exposed, joins = [], 0
     for number, own in enumerate(rounds):
         setting = Setting(races, own, _joins_due(races, span[1], np.random.default_rng([scenario.seed, number])))
         joins += int(((span[0] <= setting.due) & (setting.due < span[1])).sum())

@@ -58,7 +58,6 @@ class Advice:
     current: Option
     options: tuple[Option, ...]  # the closest spacing first and none last, the current one among them
     cost: float
-    is_cost_assumed: bool
 
     @property
     def better(self) -> Option | None:
@@ -93,10 +92,10 @@ def candidates(scenario: Scenario) -> list[str]:
     return sorted(mtbfs, key=mtbfs.__getitem__)[:MOST_PIPELINES]
 
 
-def _spacings(scenario: Scenario, name: str, calm: Result, cost: float | None) -> tuple[float, list[float]]:
+def _spacings(scenario: Scenario, name: str, calm: Result) -> tuple[float, list[float]]:
     """The cost of a point, and spacings around Young's best, √(2 × cost × mtbf)."""
     line, times = scenario.pipelines[name], calm.pipelines[name]
-    given = line.recovery_points.cost if line.recovery_points else cost
+    given = line.recovery_points.cost if line.recovery_points else None
     if not line.failures or line.resume != "restart":
         return given or 0.0, []
     work = float(np.fmin(times.finish_time.mean - times.start_time.mean, calm.totals.end_time.mean))
@@ -112,11 +111,9 @@ def _with_points(scenario: Scenario, name: str, points: RecoveryPoints | None) -
     return scenario.model_copy(update={"pipelines": scenario.pipelines | {name: line}})
 
 
-def _advice(
-    scenario: Scenario, name: str, calm: Result, cost: float | None, engine: EngineName, share: float
-) -> Advice:
+def _advice(scenario: Scenario, name: str, calm: Result, engine: EngineName, share: float) -> Advice:
     current, measure = scenario.pipelines[name].recovery_points, _yardstick(scenario)
-    paid, spacings = _spacings(scenario, name, calm, cost)
+    paid, spacings = _spacings(scenario, name, calm)
     tried = {every: RecoveryPoints(every=every, cost=paid) for every in spacings} | {math.inf: None}
     tried |= {current.every: current} if current else {}
     chains = [_with_points(scenario, name, tried[every]) for every in sorted(tried)]
@@ -129,11 +126,11 @@ def _advice(
         given_up = scenario.is_finite and result.finish_time is None
         options.append(Option(chain.pipelines[name].recovery_points, figure, given_up))
     now = next(option for option in options if option.points == current)
-    return Advice(name, measure, now, tuple(options), paid, current is None and cost is None)
+    return Advice(name, measure, now, tuple(options), paid)
 
 
-def advise(scenario: Scenario, cost: float | None = None) -> list[Advice]:
-    """`cost` is the time to write a point, for pipelines that have none yet."""
+def advise(scenario: Scenario) -> list[Advice]:
+    """One piece of advice for each pipeline that can lose work or that pays for recovery points."""
     if not (names := candidates(scenario)):
         return []
     whole = lasting(scenario, None) if scenario.is_finite else scenario
@@ -148,5 +145,5 @@ def advise(scenario: Scenario, cost: float | None = None) -> list[Advice]:
     found, engine = [], choose(whole)
     for place, name in enumerate(names):
         with pacing.part(place / len(names), (place + 1) / len(names)):
-            found.append(_advice(whole, name, calm, cost, engine, 1 / len(names)))
+            found.append(_advice(whole, name, calm, engine, 1 / len(names)))
     return found

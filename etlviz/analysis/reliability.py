@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from etlviz.analysis import backlog, mishaps
 from etlviz.analysis.catching_up import loaded_by
@@ -60,7 +61,7 @@ class Reliability:
     def runs(self) -> int:
         return self.result.replications
 
-    def _in_time(self, among: Any = slice(None)) -> Chance | None:
+    def _in_time(self, among: NDArray[np.bool_] | slice = slice(None)) -> Chance | None:
         if not has_deadline(self.scenario):
             return None
         error = max(outcome.model_errors.get("totals.finish_time", 0.0) for outcome in self.result.outcomes)
@@ -75,7 +76,7 @@ class Reliability:
         return Estimate(self.missing_shares, self.result.totals.missing_share.model_error, (0.0, 1.0))
 
     @property
-    def interrupted(self) -> Any:
+    def interrupted(self) -> NDArray[np.bool_]:
         """For each run, whether a pipeline failed, or was out before its work was done."""
         hit = np.zeros(self.runs, bool)
         for name, line in self.scenario.pipelines.items():

@@ -18,6 +18,7 @@ Figures = list[tuple[str, str, str]]
 
 MOST_ROWS = 30
 NONE = "–"
+UNSTEADY = "Its queues do not settle, so the age of the data depends on how long the run is."
 
 
 def interval(figure: Estimate | Chance, spell: Callable[[float], str]) -> str:
@@ -51,6 +52,8 @@ def summary(study: Reliability) -> list[str]:
         resumed = study.resumed_in_time
         ending = f", and {resumed.hits:,} of those still met the goal" if resumed else ""
         found.append(f"{hit:,} of {counted(study.runs, 'run')} were interrupted{ending}.")
+    if found and (stalls := sum(bool(outcome.stalled) for outcome in study.result.outcomes)):
+        found.append(f"The chain stalls in {counted(stalls, 'run')}.")
     return found
 
 
@@ -80,9 +83,10 @@ def breakdowns(study: Reliability) -> Rows:
         points = (
             f"{format_number(own.recovery_points.mean)} written\n{format_number(own.recovery_points_used.mean)} used"
         )
+        replicas = study.scenario.pipelines[name].replicas
         rows.append(
             {
-                "Pipeline": name,
+                "Pipeline": name + f"\n{replicas} replicas" * (replicas > 1),
                 "Failures a run": cell(own.failures, format_number),
                 "Observed MTBF": cell(own.mtbf, format_time),
                 "Observed MTTR": cell(own.mttr, format_time),
@@ -111,20 +115,7 @@ def storage(study: Reliability) -> Rows:
     ]
 
 
-def recovery_options(advice: Advice) -> Rows:
-    better = advice.better
-    return [
-        {
-            "Recovery points": option.label,
-            advice.measure.label: advice.spelled(option),
-            "95% interval": "" if option.given_up else interval(option.figure, advice.measure.format),
-            "": "now" if option is advice.current else "best" if option is better else "",
-        }
-        for option in advice.options
-    ]
-
-
 def recovery_method(advice: Advice) -> str:
-    cost = f"{'is assumed to take' if advice.is_cost_assumed else 'takes'} {format_time(advice.cost)}"
+    cost = f"{'takes' if advice.current.points else 'is assumed to take'} {format_time(advice.cost)}"
     runs = len(advice.current.figure.values)
     return f"Writing a point {cost}. Each spacing was tried in {runs} runs, on the same random numbers."

@@ -26,11 +26,10 @@ class Round:
         return max(self.times)
 
 
-def copying(scenario: Scenario, last: str) -> list[str]:
+def copying(graph: nx.MultiDiGraph, scenario: Scenario, last: str) -> list[str]:
     """The pipelines that make one table's copy: the one that loads it, and all that feed that."""
     source = scenario.pipelines[last].source
-    upstream = nx.ancestors(pool_graph(scenario), source) | {source}
-    return [name for name, line in scenario.pipelines.items() if name == last or line.target in upstream]
+    return [last, *(name for _, _, name in graph.in_edges(nx.ancestors(graph, source) | {source}, keys=True))]
 
 
 def _as_batch(scenario: Scenario, every: float) -> dict[Path, object]:
@@ -49,7 +48,7 @@ def _as_batch(scenario: Scenario, every: float) -> dict[Path, object]:
 def one_round(scenario: Scenario) -> Scenario:
     races = scenario.races
     assert races
-    child, parent = copying(scenario, races.child), copying(scenario, races.parent)
+    child, parent = (copying(pool_graph(scenario), scenario, last) for last in (races.child, races.parent))
     if shared := set(child) & set(parent):
         raise InputError(f"races: both tables come through {quoted(min(shared))}, so they are not separate copies")
     changes = _as_batch(require_runnable(scenario), races.every)
@@ -79,7 +78,7 @@ def simulate_rounds(scenario: Scenario, histories: int, engine: Engine) -> tuple
         ended = result.pipelines[last].finish_time.values
         if np.isnan(ended).any():
             raise InputError(f"races: the copy by {quoted(last)} never ends, because the chain stalls")
-        starts = [result.pipelines[name].start_time.values for name in copying(chain, last)]
+        starts = [result.pipelines[name].start_time.values for name in copying(pool_graph(chain), chain, last)]
         times += [np.fmin.reduce([*starts, ended]), ended]  # a copy with no rows begins as it ends
     table = np.array(times).T
     rounds = [Round(tuple(row)) for row in (table - table.min(axis=1, keepdims=True)).tolist()]

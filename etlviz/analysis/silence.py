@@ -9,6 +9,7 @@ from itertools import pairwise
 
 import networkx as nx
 import numpy as np
+from numpy.typing import NDArray
 
 from etlviz.engine import pacing
 from etlviz.engine.estimate import Array
@@ -27,12 +28,12 @@ class Silences:
     ends: Array
     faults: Array  # the first moment of each gap at which something upstream was stopped; inf if nothing was
 
-    def firing(self, window: float) -> Array:
-        return np.flatnonzero(self.ends - self.starts > window)  # type: ignore[return-value]
+    def firing(self, window: float) -> NDArray[np.intp]:
+        return np.flatnonzero(self.ends - self.starts > window)
 
-    def is_false(self, window: float) -> Array:
+    def is_false(self, window: float) -> NDArray[np.bool_]:
         """For each gap: it sets off the alarm although nothing has stopped."""
-        return self.innocent > window  # type: ignore[return-value]
+        return self.innocent > window
 
     @property
     def innocent(self) -> Array:
@@ -98,8 +99,7 @@ class Monitor:
 
     @cached_property
     def _sightings(self) -> _Sightings:
-        with pacing.turn():
-            return _Sightings(self.trace)
+        return _Sightings(self.trace)
 
     def stops(self, target: str) -> Array:
         """[stop, from and to]: when any pipeline that the target depends on was stopped."""
@@ -131,7 +131,9 @@ class Monitor:
             if gaps.faults[gap] <= fired:
                 begun = stops[(stops[:, 1] > gaps.starts[gap]) & (stops[:, 0] <= fired), 0]
                 delay = float(fired - (begun[0] if len(begun) else gaps.starts[gap]))
-            yield Alarm(target, float(fired), float(gaps.ends[gap]), delay, *self._locate(target, fired))
+            with pacing.turn():
+                place = self._locate(target, fired)
+            yield Alarm(target, float(fired), float(gaps.ends[gap]), delay, *place)
 
     def _locate(self, target: str, now: float) -> tuple[str, str]:
         """Back-pressure holds tracers up before the fault too, so it is at the last phase that has long held one."""

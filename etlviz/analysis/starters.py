@@ -8,7 +8,7 @@ import numpy as np
 from etlviz.analysis.reliability import can_be_done
 from etlviz.analysis.rounds import copying
 from etlviz.engine import Result, demand
-from etlviz.scenario import Path, Scenario
+from etlviz.scenario import Path, Scenario, bounds, pool_graph
 from etlviz.scenario.rounding import round_span
 
 Changes = dict[Path, Any]
@@ -54,7 +54,7 @@ def tracing(result: Result) -> Changes:
 
 def cores(scenario: Scenario) -> Changes:
     """One machine that is just big enough for one copy of the chain."""
-    threads = min(max(sum(phase.most_threads for phase in scenario.phases.values()), 1), 100_000)
+    threads = min(max(sum(phase.most_threads for phase in scenario.phases.values()), 1), bounds.THREADS)
     return {("limits", "cores"): {"phases": list(scenario.phases), "threads": threads}}
 
 
@@ -65,7 +65,8 @@ def races(result: Result) -> Changes | None:
         return None
     records = demand.expected_records(scenario)
     names = sorted(scenario.pipelines, key=lambda name: -records[name])[:_PAIRS_AMONG]
-    copies = {name: set(copying(scenario, name)) for name in names}
+    graph = pool_graph(scenario)
+    copies = {name: set(copying(graph, scenario, name)) for name in names}
     sources = {name: {scenario.pipelines[each].source for each in own} for name, own in copies.items()}
     for child, parent in permutations(names, 2):
         if not sources[child] & sources[parent]:

@@ -10,7 +10,7 @@ import numpy as np
 from etlviz.analysis.silence import Alarm, Monitor, Silences
 from etlviz.engine import pacing
 from etlviz.engine.estimate import Array
-from etlviz.engine.records import Journey, Visit, trace
+from etlviz.engine.records import Journey, Trace, Visit, trace
 from etlviz.scenario import Scenario
 
 MOST_JOURNEYS = 400  # kept for the page; the figures cover all
@@ -18,6 +18,7 @@ MOST_ALARMS = 100  # located, for each target
 MOST_GAPS = 1_500  # drawn, for each target
 SPARSER = (1, 2, 5)  # multiples of the n that was followed
 _WINDOWS = 60
+_TRIES = 8
 
 Doing = Literal["waiting", "working", "blocked"]
 
@@ -67,6 +68,7 @@ class TargetWatch:
 
 @dataclass(frozen=True)
 class Watch:
+    replication: int
     end: float
     window: float | None
     followed: int
@@ -134,9 +136,22 @@ def _target_watch(monitor: Monitor, target: str, window: float | None) -> Target
     return TargetWatch(Silences(gaps.starts[kept], gaps.ends[kept], gaps.faults[kept]), monitor.stops(target), alarms)
 
 
-def watch(scenario: Scenario, replication: int = 0) -> Watch:
+def _eventful(scenario: Scenario) -> tuple[int, Trace]:
+    """The first run with a stop that the monitor ought to notice, if one of the first few has one."""
+    window = (scenario.tracing and scenario.tracing.silence) or 0
+    tries = _TRIES if any(line.failures for line in scenario.pipelines.values()) else 1
+    for number in range(tries):
+        traced = trace(scenario, number)
+        if any(end - start > window for stops in traced.stops.values() for start, end in stops):
+            break
+    return number, traced
+
+
+def watch(scenario: Scenario, replication: int | None = None) -> Watch:
     with pacing.part(0, 0.9):
-        traced = trace(scenario, replication)
+        replication, traced = (
+            _eventful(scenario) if replication is None else (replication, trace(scenario, replication))
+        )
     assert scenario.tracing
     every, window = scenario.tracing.every, scenario.tracing.silence
     with pacing.turn():
@@ -147,14 +162,13 @@ def watch(scenario: Scenario, replication: int = 0) -> Watch:
             for times in SPARSER
         }
         windows = _windows(watched, window)
-    targets, choices = {}, []
-    for name in monitor.targets:
-        with pacing.turn():
-            targets[name] = _target_watch(monitor, name, window)
+    targets, choices = {name: _target_watch(monitor, name, window) for name in monitor.targets}, []
     for count, each in watched.items():
         with pacing.turn():
             choices.append(_choice(count, each, windows))
     own, limit = watched[every], window or math.inf
     firings = sum(len(gaps.firing(limit)) for gaps, _ in own)
     figures = (firings, _false_alarms(own, limit), _noticed(own, limit))
-    return Watch(monitor.end, window, len(traced.journeys), *journeys, targets, *figures, windows, tuple(choices))
+    return Watch(
+        replication, monitor.end, window, len(traced.journeys), *journeys, targets, *figures, windows, tuple(choices)
+    )

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from etlviz.analysis.reliability_table import NONE, Figures, Rows
-from etlviz.analysis.tracers import Watch, age, time_spent
+from etlviz.analysis.tracers import Watch, age, spells, time_spent
 from etlviz.analysis.wording import counted
-from etlviz.engine.records import Journey
+from etlviz.engine.records import Journey, Visit
 from etlviz.scenario.units import format_share, format_time
 
 MOST_ALARMS = 12
@@ -25,23 +25,41 @@ def story(journey: Journey, run_end: float) -> str:
     return f"Record {journey.record:,} of {journey.source} {ending}: {spent}."
 
 
+def stop_name(visit: Visit) -> str:
+    return visit.phase or f"in {visit.pool}"
+
+
+def stays(visits: list[Visit], run_end: float) -> Rows:
+    """The waterfall in figures, since a long wait dwarfs everything else in it."""
+    blank = dict.fromkeys(("Waiting", "Working", "Blocked"), NONE)
+    return [
+        {"At": stop_name(visit), **blank}
+        | {each.doing.capitalize(): format_time(each.end - each.start) for each in spells(visit, run_end)}
+        for visit in visits
+    ]
+
+
 def summary(watch: Watch) -> str:
-    safe = f"In this run, a window longer than {format_time(watch.choices[0].safe_window)} gives no false alarm."
+    safe = f"Any window over {format_time(watch.choices[0].safe_window)} gives no false alarm."
+    run = f"In run {watch.replication + 1}"
     if watch.window is None:
         return f"No silence window is set. {safe}"
     window = format_time(watch.window)
     if not watch.firings:
         stopped = "" if math.isnan(watch.noticed) else ", although a pipeline did stop"
-        return f"With a window of {window}, the monitor never fires{stopped}. {safe}"
+        return f"{run}, a monitor with a window of {window} never fires{stopped}. {safe}"
     false = "none" if not watch.false_alarms else "all" if watch.false_alarms == watch.firings else watch.false_alarms
     times = f"{counted(watch.firings, 'time')}, {false} of them false"
     if watch.firings == 1:
         times = "once, falsely" if watch.false_alarms else "once, for a real stop"
-    return f"With a window of {window}, the monitor fires {times}. {safe}"
+    return f"{run}, a monitor with a window of {window} fires {times}. {safe}"
 
 
 def headline(watch: Watch) -> Figures:
-    found = [("Alarms", f"{watch.firings:,}", ""), ("False alarms", f"{watch.false_alarms:,}", "nothing had stopped")]
+    found = [
+        ("Alarms", f"{watch.firings:,}", ""),
+        ("False alarms", f"{watch.false_alarms:,}", "with no stop behind them"),
+    ]
     if not math.isnan(watch.noticed):
         found.append(("Stopped time noticed", format_share(watch.noticed), "while the alarm was on"))
     return found if watch.window else []

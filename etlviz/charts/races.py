@@ -1,5 +1,7 @@
 """A few rounds of copies on a timeline, with the exposed windows and the joins under one guard."""
 
+from typing import Any
+
 import numpy as np
 
 from etlviz.analysis.guards import exposed_windows
@@ -48,10 +50,14 @@ def timeline(study: RaceStudy, guard: str) -> Figure:
         (raced, shown & (orphans > 0), style.BOTTLENECK, "x"),
     ):
         size = 12 if shown.sum() <= 40 else 6
-        look = {"marker": {"color": colour, "symbol": symbol, "size": size}, "line": {}, "hoverinfo": "text"}
+        look: dict[str, Any] = {
+            "marker": {"color": colour, "symbol": symbol, "size": size},
+            "line": {},
+            "hoverinfo": "text",
+        }
         counts = [f"orphans: {count:,.0f}" for count in orphans[among]]
         x, y = placed(history.joined[among]), np.full(among.sum(), 2.0)
         traces.append(style.line(x, y, name, colour, mode="markers", hovertext=counts, cliponaxis=False, **look))
     labels = [short(study.races.child), short(study.races.parent), "join"]
-    axes = {"xaxis": {"range": [0, (end - begin) / divisor]}, "yaxis": row_axis(labels)}
+    axes: dict[str, Any] = {"xaxis": {"range": [0, (end - begin) / divisor]}, "yaxis": row_axis(labels)}
     return style.figure(traces, title, barmode="overlay", showlegend=True, hovermode="closest", **axes)

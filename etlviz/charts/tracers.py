@@ -1,8 +1,11 @@
 """Charts of tracers: one journey, all of them, and the silence monitor."""
 
+from typing import Any
+
 import numpy as np
 
 from etlviz.analysis.tracers import Watch, age, spells
+from etlviz.analysis.tracers_table import stop_name
 from etlviz.charts import style
 from etlviz.charts.results import _short as short
 from etlviz.charts.style import Figure, Trace, fill, row_axis
@@ -43,8 +46,9 @@ def waterfall(journey: Journey, run_end: float) -> Figure:
                 "marker": marker,
             }
         )
-    labels = [short(visit.phase or f"in {visit.pool}") for visit in visits]
-    layout = {"barmode": "overlay", "showlegend": True, "uirevision": journey.record}
+    labels = [short(stop_name(visit)) for visit in visits]
+    layout: dict[str, Any] = {"barmode": "overlay", "showlegend": True, "uirevision": journey.record}
+    traces = [trace | {"legendrank": rank} for rank, trace in enumerate(traces)][::-1]  # work is drawn on top
     return style.figure(traces, title, yaxis=row_axis(labels), xaxis={"showgrid": True}, **layout)
 
 
@@ -70,7 +74,15 @@ def journeys(watch: Watch, chosen: int) -> Figure:
     ]
     traces = [
         style.line(
-            *points[among].T, name, "", mode="markers", marker=marker, line={}, hoverinfo="x+y", cliponaxis=False
+            points[among, 0],
+            points[among, 1],
+            name,
+            "",
+            mode="markers",
+            marker=marker,
+            line={},
+            hoverinfo="x+y",
+            cliponaxis=False,
         )
         for name, among, marker in groups
         if among.any()
@@ -120,4 +132,4 @@ def windows(watch: Watch) -> Figure:
     shapes = [style.marker_line(watch.window / divisor, "now")] if watch.window else []
     axis = {"type": "log", "dtick": "D2", "tickformat": ",~r"}
     layout = {"showlegend": True, "hovermode": "x unified", "shapes": shapes}
-    return style.figure(traces, title, "False alarms in the run", xaxis=axis, **layout)
+    return style.figure(traces, title, "False alarms", xaxis=axis, **layout)

@@ -27,6 +27,8 @@ def failures(scenario: Scenario, answer: Answer) -> Section | None:
         return None
     study = studied(answer.result)
     blocks: list[Block] = [Text(" ".join(sentences))] if (sentences := reliability_table.summary(study)) else []
+    if not answer.verdict.steady_latency and not scenario.is_finite:
+        blocks.append(Text(reliability_table.UNSTEADY))
     if is_unsure:
         blocks += _figures(reliability_table.headline(study))
         if not np.isnan(study.done_times).all():
@@ -53,7 +55,7 @@ def tracers(scenario: Scenario, answer: Answer) -> Section | None:
     if found.slowest is not None:
         slowest = found.journeys[found.slowest]
         height = 110 + 24 * len(tracer_charts.stops(slowest))
-        caption = f"The slowest of {found.followed:,} journeys in the first run"
+        caption = f"The slowest of {found.followed:,} journeys in run {found.replication + 1}"
         chart = Chart(tracer_charts.waterfall(slowest, found.end), caption, height)
         blocks += [Text(tracers_table.story(slowest, found.end)), chart]
     target = max(found.targets, key=lambda name: len(found.targets[name].alarms))

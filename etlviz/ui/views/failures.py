@@ -25,6 +25,10 @@ def show() -> None:
     if study:
         with area:
             _show_chances(study, now.key if effort == 1 else None)
+            if now.shown and not now.shown.verdict.steady_latency and not scenario.is_finite:
+                text.say(reliability_table.UNSTEADY, "note")
+    with st.expander("Change the failures and the goal", key="failures-settings"):
+        _show_settings(scenario, now)
     with st.container():
         _show_catching_up(now.essence)
     with st.container():
@@ -32,8 +36,6 @@ def show() -> None:
     with st.container():
         if study:
             _show_tables(study)
-    with st.container():
-        _show_settings(scenario, now)
 
 
 def _pipeline(scenario: Scenario, now: live.Live) -> str:
@@ -111,16 +113,16 @@ def _show_tables(study: Reliability) -> None:
             show_rows(rows, key=f"failures-{place}")
     text.say(f"Means over {study.runs:,} runs, each with its 95% interval below it.", "note")
     if not tables["How much is stored"]:
-        text.say("Give a record size below to see each pool's peak storage.", "note")
+        text.say("Give a record size, under Change the failures and the goal, to see each pool's peak storage.", "note")
 
 
 def _show_settings(scenario: Scenario, now: live.Live) -> None:
     page, names = state.current(), list(scenario.pipelines)
-    subheading("Settings")
     left, right = st.columns(2, gap="large")
     with left:
         failing = [name for name, line in scenario.pipelines.items() if line.failures or line.outages]
-        shown = failing[0] if failing and not page.selected else _pipeline(scenario, now)
+        shown = _pipeline(scenario, now)
+        shown = failing[0] if failing and shown not in failing and not page.selected else shown
         st.session_state["failures-pipeline"] = shown
         st.selectbox("Pipeline", names, key="failures-pipeline", on_change=_select)
         keys = ("failures", "resume", "recovery_points", "replicas", "outages")

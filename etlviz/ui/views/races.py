@@ -17,6 +17,7 @@ def show() -> None:
     if not scenario.races:
         _show_offers(now)
         return
+    forms.show(("races",), key="races-order", only=("first", "every"))
     area = st.container()
     if study := jobs.result("Playing the rounds of copies", study_races, now.essence, keep_last=True):
         with area:
@@ -56,7 +57,7 @@ def _pick(key: str) -> None:
     if races := page.scenario.races:
         other = "parent" if key == "child" else "child"
         swap = {("races", other): getattr(races, key)} if getattr(races, other) == name else {}
-        page.edit({("races", key): name} | swap)
+        page.edit({("races", key): name, **swap})
 
 
 def _show_settings(scenario: Scenario) -> None:
@@ -67,7 +68,7 @@ def _show_settings(scenario: Scenario) -> None:
             st.session_state[f"races-{key}"] = getattr(scenario.races, key)
             label, about = f"{key.capitalize()} table's pipeline", spec(Races, key).help
             st.selectbox(label, list(scenario.pipelines), key=f"races-{key}", help=about, on_change=_pick, args=(key,))
-        forms.show(("races",), key="races-copies", only=("first", "every", "new_share", "parent_age"))
+        forms.show(("races",), key="races-copies", only=("new_share", "parent_age"))
     with right:
         forms.show(
             ("races",), key="races-join", only=("join_every", "join_at", "join_takes", "snapshot_every", "window")

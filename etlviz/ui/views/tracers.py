@@ -27,9 +27,10 @@ def show() -> None:
     with left:
         forms.show(("tracing",), key="tracers-form")
     with right:
-        run = st.number_input("Run", 1, bounds.REPLICATIONS, key="tracers-run", help="Each run has its own luck.")
+        about = "Each run has its own luck. Left empty, it is the first in which a pipeline stops, if there is one."
+        run = st.number_input("Run", 1, bounds.REPLICATIONS, None, key="tracers-run", placeholder="any", help=about)
     area = st.container()
-    if found := jobs.result("Following the tracers", watch, now.essence, run - 1, keep_last=True):
+    if found := jobs.result("Following the tracers", watch, now.essence, run and run - 1, keep_last=True):
         with area:
             _show_journeys(found)
             _show_monitor(scenario, found)
@@ -63,6 +64,8 @@ def _show_journeys(found: Watch) -> None:
     text.say(tracers_table.story(journey, found.end))
     height = 110 + _ROW_HEIGHT * len(charts.stops(journey))
     show_chart(charts.waterfall(journey, found.end), key="tracers-waterfall", height=height)
+    with st.expander("The time at each stop"):
+        show_rows(tracers_table.stays(charts.stops(journey), found.end), key="tracers-stays")
     show_chart(charts.journeys(found, place), key="tracers-journeys", height=200, on_click=_choose)
     sample = f"{last + 1:,} of {found.followed:,}" if last + 1 < found.followed else f"All {last + 1:,}"
     text.say(f"{sample} journeys. Click one to see it.", "note")

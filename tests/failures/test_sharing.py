@@ -1,0 +1,84 @@
+"""The presets, the first values that are offered, and the comparison and report."""
+
+import json
+import random
+
+import pytest
+
+from etlviz.analysis import comparison_table, reliability, starters
+from etlviz.analysis.answer import answer
+from etlviz.analysis.comparison import compare
+from etlviz.analysis.races import study_races
+from etlviz.analysis.tracers import watch
+from etlviz.charts import races as race_charts
+from etlviz.charts import tracers as tracer_charts
+from etlviz.charts.style import to_json
+from etlviz.engine import run
+from etlviz.report import resilience
+from etlviz.report.blocks import Chart, Text
+from etlviz.scenario import InputError, change, edits, load
+from tests.chains import ALL_FEATURES, random_chain
+from tests.failures.test_races import tables
+from tests.failures.test_reliability import job
+
+
+def test_flaky_warehouse_misses_one_deadline_in_four_until_it_has_recovery_points():
+    flaky = load("flaky-warehouse")
+    saved = change(flaky, {("pipelines", "publish", "recovery_points"): {"every": "17min", "cost": "40s"}})
+    before, after = (reliability.study(run(each, "flow")).deadline_chance for each in (flaky, saved))
+    assert before.low < 0.75 < before.high < after.low
+
+
+def rows(chains):
+    [table] = comparison_table.tables(compare(chains))
+    return {label: cells for label, *cells in table}
+
+
+def test_a_comparison_shows_what_a_replica_buys():
+    found = rows({"one": job(), "two": job(replicas=2)})
+    assert "Better: +" in found["Chance of meeting the deadline"][1]
+    assert "Better: +" in found["Lowest uptime"][1]
+    assert "Unguarded joins with orphans" not in found
+
+
+def test_a_comparison_shows_the_race_window_halving():
+    before, after = rows({"slow": tables(), "fast": tables(parent_threads=2)})["Unguarded joins with orphans"]
+    assert (before[:2], after[:3]) == ("16", "8.3")
+
+
+def test_the_report_has_a_section_for_each_and_names_stay_text_in_its_charts():
+    name = "<a href='x'>%{y}</a>"
+    keys = {"failures": {"mtbf": "1h", "mttr": 60}, "resume": "restart"}
+    changes = {("pipelines", "orders", key): value for key, value in keys.items()}
+    changes |= {("tracing",): {"every": 10, "silence": 30}, ("goal", "finish_by"): "15min"}
+    scenario = edits.rename_pipeline(change(tables(), changes), "orders", name)
+    found = answer(scenario)
+    sections = [make(scenario, found) for make in (resilience.failures, resilience.tracers, resilience.races)]
+    openings = [next(block.text for block in section.blocks if isinstance(block, Text)) for section in sections]
+    assert [text.split()[:2] for text in openings] == [["The", "chance"], ["Record", "600"], ["With", "no"]]
+    charts = [to_json(block.figure) for section in sections for block in section.blocks if isinstance(block, Chart)]
+    assert len(charts) == 5 and any("&lt;a href" in chart for chart in charts)
+    assert not any("<a " in chart or "%{y}" in chart for chart in charts)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_offers_and_their_views_work_on_any_chain(seed):
+    scenario = random_chain(random.Random(seed), seconds=4, features=ALL_FEATURES, replications=2)
+    result = run(scenario)
+    broken = change(scenario, starters.failures(result, next(iter(scenario.pipelines))))
+    json.dumps(next(reliability.studies(broken)).to_json(), allow_nan=False)
+
+    found = watch(change(broken, starters.tracing(result)))
+    assert found.followed >= 50 and found.false_alarms <= found.firings
+    for target in found.targets:
+        to_json(tracer_charts.silence(found, target))
+    to_json(tracer_charts.waterfall(found.journeys[found.slowest], found.end))
+
+    if changes := starters.races(result):
+        try:
+            study = study_races(change(scenario, changes))
+        except InputError as error:
+            assert "stalls" in str(error)
+        else:
+            assert study.guards["high_water_mark"].runs_with_orphans.high == 0
+            assert all(race_charts.timeline(study, guard)["data"] for guard in study.guards)

@@ -1,0 +1,47 @@
+import pytest
+
+from etlviz.analysis.workload import workload
+from etlviz.engine import run
+from etlviz.scenario import InputError, load, problems
+from etlviz.scenario.workloads import copied
+from tests.chains import constant, single
+
+
+def job(source=None, **top):
+    """100 s on two of a database's four connections."""
+    limits = {"database": {"phases": ["work.load"], "threads": 4}}
+    return single(source or {"records": 200}, {"load": constant(1, 2)}, limits=limits, **top)
+
+
+def test_copies_share_the_limit_at_once_and_add_up_in_order():
+    found = workload(job(), 8)
+    assert {load.copies: load.figure.mean for load in found.at_once} == pytest.approx(
+        {1: 100, 2: 100, 4: 200, 8: 400}, rel=0.01
+    )
+    assert [load.figure.mean for load in found.in_order] == pytest.approx([100, 200, 400, 800])
+    assert found.text.endswith("They queue for database.")
+
+
+def test_copies_of_a_stream_divide_the_limit_and_cannot_run_in_order():
+    stream = job({"records": "unlimited"}, duration=1000)
+    assert workload(stream, 8).at_once[-1].figure.mean == pytest.approx(0.5, rel=0.01)
+    with pytest.raises(InputError, match="the first never finishes"):
+        copied(stream, 2, in_order=True)
+
+
+def test_no_part_of_a_copy_starts_before_the_whole_of_the_last_has_finished():
+    alone = load("primary-flow")
+    lines = run(copied(alone, 2, in_order=True), replications=1).pipelines
+    first_done = max(lines[name].finish_time.mean for name in alone.pipelines)
+    assert min(lines[f"{name} #2"].start_time.mean for name in alone.pipelines) == first_done
+
+
+def test_copies_of_copies_keep_their_names_apart():
+    twice = copied(copied(job(), 3), 3)
+    assert len(twice.pipelines) == len(twice.limits["database"].phases) == 9
+    assert not problems(twice)
+
+
+def test_too_many_copies_are_refused():
+    with pytest.raises(InputError, match="the limit is"):
+        copied(copied(job(), 100), 100)
