@@ -219,6 +219,7 @@ def latency(results: Results) -> Figure:
         "Loaded within it (%)",
         xaxis={"type": "log", "dtick": 1} if is_wide else {"type": "linear"},
         yaxis={"range": [0, 102]},
+        margin={"l": 8, "r": 36, "t": 8, "b": 8},
         shapes=shapes if len(results) == 1 else [],
         showlegend=len(results) > 1,
         hovermode="x unified",

@@ -32,9 +32,9 @@ def throughput_by_threads(curve: ThreadCurve) -> Figure:
         style.band(curve.tried, low, high, style.colour(0), chain) | on_axis,
         style.line(curve.tried, mean, chain, style.colour(0), mode="lines+markers", **hover, **on_axis),
     ]
-    shapes = [style.marker_line(curve.current, f"now: {curve.current}", style.BOTTLENECK)]
+    shapes = [style.marker_line(curve.current, f"now: {curve.current}", style.BOTTLENECK, "start")]
     if curve.knee:
-        shapes.append(style.marker_line(curve.knee, f"knee: {curve.knee}", position="start"))
+        shapes.append(style.marker_line(curve.knee, f"knee: {curve.knee}", position="middle"))
     if curve.measured:
         beyond = [(min(curve.threads), curve.measured[0]), (curve.measured[1], max(curve.threads))]
         shapes += [_extrapolated(start, end) for start, end in beyond if start < end]

@@ -51,9 +51,11 @@ def _latency(answer: Answer) -> None:
     if not answer.result.latency_counts.any():
         text.say("This run gives no latencies: no record was loaded, or it was simulated as a flow.", "note")
         return
-    _plain(results.latency)(answer)
-    if not answer.verdict.steady_latency:
-        text.say("These are not steady values: they depend on how long the run is.", "warning")
+    steady = answer.verdict.steady_latency
+    with st.container():  # always there, so that the chart keeps its place and its zoom
+        if not steady:
+            text.say("These are not steady values: they depend on how long the run is.", "warning")
+    show_chart(results.latency({"": answer.result}), key="chart-latency", height=CHART_HEIGHT - (0 if steady else 40))
 
 
 def _threads(answer: Answer) -> None:

@@ -33,7 +33,7 @@ export function themed(element: Element, dark: boolean) {
       xaxis: { ...axis, showline: true },
       yaxis: axis,
       hoverlabel: { bgcolor: dark ? "#232B38" : "#FFFFFF", bordercolor: strong, font: { color } },
-      modebar: { bgcolor: clear, color: strong, activecolor: color },
+      modebar: { bgcolor: clear, color: "#7B8794", activecolor: color },
     },
   };
 }
