@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from etlviz.analysis.rates import competing_pools
+from etlviz.analysis.rates import competing_pools, static_loads
 from etlviz.analysis.strain import Strain, columns, strain
 from etlviz.analysis.sustainable import demand
 from etlviz.engine import Result
@@ -15,6 +15,7 @@ from etlviz.scenario import Scenario, wiring
 SPEED_UP = 1 / 0.9  # times 10% shorter
 NEGLIGIBLE = 0.15  # of what raising a whole group gains: less than this from one of them alone is no gain
 _EQUAL_SCORES = 0.97
+_ENOUGH_RECORDS = 1_000  # to measure a load by
 _NEAR = 0.93
 _TIED = 0.985
 _STEEP = 30  # short of full strain, a faster phase mostly just waits more
@@ -54,7 +55,9 @@ def for_headroom(stressed: Result) -> Suspects:
     found = strain(stressed, scenario.warmup_time)
     wanted, handled = demand(stressed, found), np.maximum(found.handled[0], 1e-12)
     limits = found.limits[0] * _over_members(scenario, wanted) / np.maximum(_over_members(scenario, handled), 1e-12)
-    loads = _named(scenario, found.phases[0] * wanted / handled, limits)
+    by_arithmetic = np.concatenate(list(static_loads(scenario, np.zeros(1)).values()))[: len(handled)]
+    well_seen = handled * found.seconds * stressed.replications >= _ENOUGH_RECORDS
+    loads = _named(scenario, np.where(well_seen, found.phases[0] * wanted / handled, by_arithmetic), limits)
     most = max(loads.values()) or 1.0
     scores = {name: (load / most) ** 4 for name, load in loads.items()}
     tied = _at_least(loads, _TIED * most)
