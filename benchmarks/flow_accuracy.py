@@ -30,7 +30,7 @@ FIGURES = {  # target, and what the engine adds to its intervals
 def at_size(scenario: Scenario, events: float) -> Scenario:
     """A preset with its backlogs and duration stretched or shrunk to about so many events."""
     factor = events / demand.expected_events(scenario)
-    if 0.3 < factor < 1 or engine.choose(scenario) == "flow" and factor > 0.3:
+    if 0.3 < factor < 1 or (engine.choose(scenario) == "flow" and factor > 0.3):
         return scenario
     backlogs = {name: round(pool.backlog * factor) for name, pool in scenario.pools.items() if pool.backlog}
     values: dict[tuple[str, ...], float] = {("pools", name, "records"): count for name, count in backlogs.items()}

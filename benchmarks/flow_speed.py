@@ -3,7 +3,7 @@
 import argparse
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from statistics import median
 from typing import Any
@@ -55,15 +55,14 @@ def large(form: str, pipelines: int = 1000, capacity: int | None = None) -> Scen
     }[form]
     read, loaded = ({edge[end] for edge in edges} for end in (0, 1))
     inner = {"line": {}, "tree": {"hold": "all"}, "DAG": {}}[form] | {"capacity": capacity}
-    pools = {f"p{i}": {} for i in loaded - read} | {f"p{i}": inner for i in read & loaded}
+    pools: dict[str, Any] = {f"p{i}": {} for i in loaded - read} | {f"p{i}": inner for i in read & loaded}
     pools |= {f"p{i}": {"records": 10**12 // len(read - loaded)} for i in read - loaded}
     return parse({"pools": pools, "pipelines": {f"e{i}": _pipeline(rng, *edge) for i, edge in enumerate(edges)}})
 
 
-def _ms(work: Callable[[Any], object], make: Callable[[], Any], repeats: int = 5) -> float:
+def _ms(work: Callable[[Any], object], subjects: Iterable[Any]) -> float:
     times = []
-    for _ in range(repeats):
-        subject = make()
+    for subject in subjects:
         start = time.perf_counter()
         work(subject)
         times.append(1000 * (time.perf_counter() - start))
@@ -90,17 +89,21 @@ def main() -> None:
 
     hourly = [rate for _, rate in presets.load("daily-peak").pools["orders"].rate_steps]
     for title, profile in (("steady", [1.0]), ("hourly profile", hourly)):
-
-        def day(profile: Sequence[float] = profile) -> Scenario:
-            return butterfly_day(4e8, profile)
-
-        row(f"butterfly, 24 h, 400 million, {title}: first answer", _ms(lambda s: next(answers(s)), day), 1)
-        row("  100 uncached what-ifs", _ms(engine.run_many, lambda day=day: what_ifs(day()), 3), 5)
-    for records in (4e7, 4e8, 4e9):
-        row(f"butterfly, 24 h, {records:.0e} records", _ms(engine.run, lambda n=records: butterfly_day(n)))
-    for form, capacity in (("line", None), ("line", 10**6), ("line", 10), ("tree", None), ("DAG", None)):
+        days = [butterfly_day(4e8, profile) for _ in range(8)]
+        row(f"butterfly, 24 h, 400 million, {title}: first answer", _ms(lambda day: next(answers(day)), days[:5]), 1)
+        row("  100 uncached what-ifs", _ms(engine.run_many, map(what_ifs, days[5:])), 5)
+    for records in (4e7, 4e8, 4e10):
+        row(f"butterfly, 24 h, {records:.0e} records", _ms(engine.run, map(butterfly_day, [records] * 5)))
+    for form, capacity in (
+        ("line", None),
+        ("line", 10**6),
+        ("line", 10),
+        ("tree", None),
+        ("DAG", None),
+        ("DAG", 10**6),
+    ):
         title = f"1,000 pipelines, 10^12 records: {form}" + (f", capacities of {capacity:,}" if capacity else "")
-        row(title, _ms(engine.run, lambda form=form, capacity=capacity: large(form, capacity=capacity), 1))
+        row(title, _ms(engine.run, [large(form, capacity=capacity)]))
 
 
 if __name__ == "__main__":

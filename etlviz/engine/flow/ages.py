@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -72,9 +73,8 @@ class _Sample:
 
     def __init__(self, samples: Journeys, warmup: float, blur: float, freshness: float) -> None:
         counted = (samples.moment >= warmup) & (samples.records > 0)
-        self.target, self.moment, self.records = (
-            own[counted] for own in (samples.target, samples.moment, samples.records)
-        )
+        self.target, self.moment = samples.target[counted], samples.moment[counted]
+        self.records = samples.records[counted]
         self.age = (samples.wait + samples.transit)[counted]
         least = DOMINATES * np.maximum(samples.transit[counted], blur)
         self.doubt = np.where(self.age < least, least, 0)
@@ -82,7 +82,7 @@ class _Sample:
 
     @property
     def in_doubt(self) -> float:
-        return self.records @ (self.doubt > 0)
+        return float(self.records[self.doubt > 0].sum())
 
     @property
     def is_clear(self) -> bool:
@@ -99,7 +99,7 @@ class _Sample:
         figures = np.append(self.records @ self.expected / total, self.age[order[places]])
         return figures if self.is_clear else np.where(figures < self.doubt.max(), np.nan, figures)
 
-    def by_pool(self, values: Array, pools: int) -> Array:
+    def by_pool(self, values: Any, pools: int) -> Array:
         return np.bincount(self.target, self.records * values, pools).astype(float)
 
 
@@ -141,7 +141,7 @@ def ages(network: Network, calendar: Calendar, history: Entries, samples: Journe
     return Ages(
         latency=np.where(error > calm.MOST_ERROR, np.nan, latency),
         error=error,
-        counts=np.bincount(bins, sample.records, len(LATENCY_EDGES)) * float(sample.is_clear),
+        counts=np.bincount(bins, sample.records, len(LATENCY_EDGES)).astype(float) * sample.is_clear,
         age=np.divide(expected, loaded, out=np.full(pools, np.nan), where=expected > doubt),
         late=np.where(undecided > FEW * loaded, np.nan, late),
         mean_queue=np.sum([np.zeros(pools), *(run.mean_queue * share for run, share in runs)], axis=0),

@@ -18,11 +18,21 @@ from etlviz.engine.flow.network import Network
 from etlviz.engine.flow.rates import Conditions, Rates, Solver
 from etlviz.engine.flow.settings import Settings
 from etlviz.engine.flow.tangle import Knot, tangle_of
-from etlviz.engine.flow.trials import Cutting, Line, Quota, Tight, find
+from etlviz.engine.flow.trials import Cutting, Inner, Line, Quota, find
+from etlviz.scenario import Scenario
 
+RUN_EVENTS, FEWEST_RUN_EVENTS, ALL_RUNS_EVENTS = 1_500_000, 100_000, 8_000_000
 SITUATIONS = 120  # that one lane may have tried, and three more for each knot
+MOST_VISITS = 3
 FEW_KNOTS = 3
 FLEETING = 0.002  # of a run with more knots than that may pass on earlier findings, as while its pools first fill
+
+
+def _run_events(scenario: Scenario, knots: int) -> int:
+    """Runs get shorter where many will be needed."""
+    rates = max(len(pool.rate_steps) for pool in scenario.pools.values())
+    runs = knots * (rates + sum(len(phase.thread_steps) - 1 for phase in scenario.phases.values()))
+    return min(max(ALL_RUNS_EVENTS >> runs.bit_length(), FEWEST_RUN_EVENTS), RUN_EVENTS)
 
 
 def _rounded(rate: float) -> float:
@@ -42,6 +52,9 @@ class Knots:
         self._seen = np.full((5, *settings.speed.shape), np.nan)
         self._found = np.full((3, *settings.speed.shape), np.nan)  # the fields of each stage's finding
         self._tried: list[set[Cutting]] = [set() for _ in range(lanes)]
+        self._visits: list[dict[int, list[Cutting]]] = [{} for _ in range(lanes)]  # by knot, under these ceilings
+        self._outside = np.zeros((1, lanes))
+        self._events = [_run_events(calendar.scenario, len(self._tangle.knots)) for calendar in settings.calendars]
         self._grace = np.zeros(lanes)
         if len(self._tangle.knots) > FEW_KNOTS:
             self._grace += [FLEETING * max(work.working_times(calendar.scenario)) for calendar in settings.calendars]
@@ -91,34 +104,52 @@ class Knots:
         same = (seen == self._seen) | (np.abs(seen - self._seen) < 1e-7 * np.minimum(seen, self._seen))
         changed = self._tangle.of.any(~same.all(axis=0))[:-1] & is_due
         self._seen = np.where(is_due, seen, self._seen)
+        outside = np.concatenate([given.ceiling, given.arrivals, given.allowed])
+        for lane in np.flatnonzero((outside != self._outside).any(axis=0) & is_due).tolist():
+            self._visits[lane].clear()
+        self._outside = np.where(is_due, outside, self._outside)
         for number, lane in np.argwhere(changed).tolist():
-            self._try(self._tangle.knots[number], lane, *seen[:3, :, lane])
+            knot, visits = self._tangle.knots[number], self._visits[lane].setdefault(number, [])
+            # Findings can tip a pool one way, and those for the new situation tip it back. The last ones then stay.
+            if not visits or visits.count(visits[-1]) < MOST_VISITS:
+                live = [stage for stage in knot.stages if rough.rate[stage, lane] > 0]
+                cutting = self._cut(knot, lane, live, *seen[:3, :, lane])
+                if visits[-1:] != [cutting]:
+                    visits.append(cutting)
+                    self._try(cutting, knot, lane, live)
 
-    def _try(self, knot: Knot, lane: int, rate: Array, supply: Array, held: Array) -> None:
+    def _try(self, cutting: Cutting, knot: Knot, lane: int, live: list[int]) -> None:
         self._found[:, knot.stages, lane] = np.nan
-        live = [stage for stage in knot.stages if rate[stage] > 0]
-        if not live or not (cutting := self._cut(knot, lane, live, rate, supply, held)).is_worth_trying:
+        if not cutting.is_worth_trying:
             return
         tried, findings = self._tried[lane], None
         if cutting in tried or len(tried) < SITUATIONS + 3 * len(self._tangle.knots):
             tried.add(cutting)
-            findings = find(cutting, tuple(self._settings.speed[live, lane].tolist()), len(self._tangle.knots))
+            findings = find(cutting, tuple(self._settings.speed[live, lane].tolist()), self._events[lane])
         if findings is None:
             self.is_rough[lane] = True
         else:
             self._found[:, live, lane] = np.transpose(findings)
             self.locked[live, lane] |= self._found[0, live, lane] == 0
 
-    def _is_inside(self, node: int, lane: int, live: list[int]) -> bool:
-        """Whether records pass through this tight node without end, given the stages that are moving."""
+    def _is_inside(self, node: int, lane: int, live: list[int], rate: Array, supply: Array) -> bool:
+        """Whether records pass through this node without end or backlog, given the stages that are moving."""
         network, kind, shares = self._network, self._network.shape.nodes[node], self._buffers.share[:, lane]
+        readers = network.outputs[node]
+        keeps_up = rate[readers].sum() >= BELOW * supply[readers[0]] and not self._settings.arrivals[node, lane]
+        if not kind.tight and not keeps_up:
+            return False
         inputs = [stage in live for stage in network.inputs[node] if network.passes[stage, 0]]
-        outputs = [stage in live for stage in network.outputs[node] if shares[network.readers.of[stage]]]
+        outputs = [stage in live for stage in readers if shares[network.readers.of[stage]]]
         return (all if kind.joins else any)(inputs) and (any if kind.split == "compete" else all)(outputs)
 
     def _cut(self, knot: Knot, lane: int, live: list[int], rate: Array, supply: Array, held: Array) -> Cutting:
         network, settings, buffers, shape = self._network, self._settings, self._buffers, self._network.shape
-        inside = {node: f"pool{place}" for place, node in enumerate(knot.nodes) if self._is_inside(node, lane, live)}
+        inside = {
+            node: f"pool{place}"
+            for place, node in enumerate(knot.nodes)
+            if self._is_inside(node, lane, live, rate, supply)
+        }
         shut = {self._door_of[stage] for stage in live if held[stage]}
         lines, supplies = [], {}
         drains: dict[str, float] = {}
@@ -146,8 +177,9 @@ class Knots:
             if (names := tuple(phases[phase] for phase in shape.limits[number].phases if phase in phases))
         ]
         pools = [
-            Tight(name, int(buffers.capacity[node, lane]), shape.nodes[node].split, shape.nodes[node].joins)
+            Inner(name, int(buffers.capacity[node, lane]) if kind.tight else None, kind.split, kind.joins)
             for node, name in inside.items()
+            for kind in [shape.nodes[node]]
         ]
         doors = tuple((name, _rounded(total)) for name, total in drains.items())
         return Cutting(tuple(lines), tuple(pools), tuple(quotas), tuple(supplies.items()), doors)

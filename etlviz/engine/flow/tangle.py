@@ -14,7 +14,7 @@ MOST_STAGES = 24  # a larger knot is tried in pieces
 @dataclass
 class Knot:
     stages: list[int] = field(default_factory=list)
-    nodes: list[int] = field(default_factory=list)  # tight ones
+    nodes: list[int] = field(default_factory=list)  # that may lie inside it, from upstream to downstream
     limits: list[int] = field(default_factory=list)
 
 
@@ -24,7 +24,7 @@ class Tangle:
     def __init__(self, network: Network) -> None:
         shape = network.shape
         self._groups = [[stage] for stage in range(len(shape.stages))]
-        self.is_whole = True
+        self._fits = True
         loaders = [[stage for stage in inputs if not shape.stages[stage].is_reference] for inputs in network.inputs]
         members = [sorted({int(network.phases.of[phase]) for phase in limit.phases}) for limit in shape.limits]
         tight = [i for i in network.order if shape.nodes[i].tight and self._tie(loaders[i] + network.outputs[i])]
@@ -36,6 +36,17 @@ class Tangle:
             node.bounded and not node.joins and self._tie(own) for node, own in zip(shape.nodes, loaders, strict=True)
         ]
         limits = [bool(stages) and self._tie(stages) for stages in members]
+        self.is_whole = self._fits
+        # How rivals share out depends on how evenly their records come, so a small chain tries them with their feeders.
+        fed = [
+            node
+            for node, kind in enumerate(shape.nodes)
+            if len(shape.stages) <= 2 * MOST_STAGES
+            and takes[node]
+            and len(network.outputs[node]) > 1
+            and not kind.joins
+            if loaders[node] and self._tie(loaders[node] + network.outputs[node])
+        ]
         # One stage alone is a knot only if its own phases share threads.
         alone = {
             stages[0]
@@ -47,7 +58,7 @@ class Tangle:
             for stage, group in enumerate(self._groups)
             if len(group) > 1 or (stage in alone and len(shape.stages[stage].phases) > 1)
         }
-        for node in tight:
+        for node in filter({*tight, *fed}.__contains__, network.order):
             knots.get(self._groups[network.outputs[node][0]][0], Knot()).nodes.append(node)
         for number in np.flatnonzero(limits).tolist():
             knots.get(self._groups[members[number][0]][0], Knot()).limits.append(number)
@@ -62,7 +73,7 @@ class Tangle:
         groups = {self._groups[stage][0]: self._groups[stage] for stage in stages}
         joined = [stage for group in groups.values() for stage in group]
         if len(joined) > MOST_STAGES:
-            self.is_whole = False
+            self._fits = False
             return False
         for stage in joined:
             self._groups[stage] = joined

@@ -13,7 +13,7 @@ from etlviz.engine.flow.steps import passages, settle
 from etlviz.engine.outcome import Outcome
 from etlviz.scenario import Limit, Noise, Phase, Pool, Scenario
 
-EVENTS, FEWEST_EVENTS = 400_000, 100_000
+RATE_EVENTS = 400_000  # enough where only a rate is wanted; shares need all they can get
 DOOR_PLACES = 100
 ENOUGH_RECORDS = 500  # to put a ceiling on a stage
 USED_UP = 0.985
@@ -28,9 +28,9 @@ class Line(NamedTuple):
     share: float | None
 
 
-class Tight(NamedTuple):
+class Inner(NamedTuple):
     name: str
-    capacity: int
+    capacity: int | None  # None for a roomy pool
     split: str
     joins: bool
 
@@ -43,7 +43,7 @@ class Quota(NamedTuple):
 
 class Cutting(NamedTuple):
     lines: tuple[Line, ...]
-    pools: tuple[Tight, ...]  # from upstream to downstream
+    pools: tuple[Inner, ...]  # from upstream to downstream
     quotas: tuple[Quota, ...]
     supplies: tuple[tuple[str, float], ...]  # the rate at each way in; infinite where a backlog waits
     doors: tuple[tuple[str, float], ...]  # the rate that each full pool beyond it takes
@@ -128,7 +128,7 @@ def _pushed(cutting: Cutting) -> set[str]:
 def _findings(cutting: Cutting, outcome: Outcome) -> tuple[Finding, ...]:
     """A stage sets the pace if records are mostly at hand for it, there is mostly room, and no limit is used up."""
     pushed, phases = _pushed(cutting), outcome.phases
-    capacities = [(pool.name, pool.capacity) for pool in cutting.pools] + [
+    capacities = [(pool.name, pool.capacity or math.inf) for pool in cutting.pools] + [
         (name, DOOR_PLACES) for name, _ in cutting.doors
     ]
     queues = outcome.pools.mean_queue[len(cutting.supplies) :]
@@ -141,6 +141,8 @@ def _findings(cutting: Cutting, outcome: Outcome) -> tuple[Finding, ...]:
         if load > USED_UP
         for phase in quota.phases
     }
+    sharing = {phase.partition(".")[0] for quota in cutting.quotas for phase in quota.phases}
+    hemmed = {name for name, capacity in capacities if capacity < math.inf}
     firsts = np.cumsum([0, *(len(line.steps) for line in cutting.lines)]).tolist()
     backlogs = outcome.counters.phase_queue.mean(axis=0)
     longest = {
@@ -152,6 +154,7 @@ def _findings(cutting: Cutting, outcome: Outcome) -> tuple[Finding, ...]:
         rate, _ = probes.measured_rate(line.steps, outcome, first)
         sets_pace = (
             line.source in pushed & at_hand
+            and (line.name in sharing or not hemmed.isdisjoint((line.source, line.target)))
             and line.target not in full
             and line.name not in limited
             and (line.share is None or longest[line.source] == line.name)
@@ -169,15 +172,15 @@ def _coarse(rate: float) -> float:
 
 
 @lru_cache(maxsize=5_000)
-def find(cutting: Cutting, speeds: tuple[float, ...], knots: int) -> tuple[Finding, ...] | None:
+def find(cutting: Cutting, speeds: tuple[float, ...], events: int) -> tuple[Finding, ...] | None:
     """Start with a backlog at every way in. Those that turn out to get less than they could take are then fed that."""
-    events = max(EVENTS // (1 + knots // 8), FEWEST_EVENTS)
     fed: dict[str, float] = {}
     findings: tuple[Finding, ...] | None = tuple(Finding(math.nan, speed, speed) for speed in speeds)
     while True:
         if fed or cutting.is_coupled:
             supplies = tuple((name, fed.get(name, math.inf)) for name, _ in cutting.supplies)
-            findings = _try(cutting._replace(supplies=supplies), events)
+            trial = cutting._replace(supplies=supplies)
+            findings = _try(trial, events if trial.has_rivals else min(events, RATE_EVENTS))
         if findings is None:
             return None
         rates = list(zip(cutting.lines, findings, strict=True))
@@ -193,7 +196,7 @@ def find(cutting: Cutting, speeds: tuple[float, ...], knots: int) -> tuple[Findi
             if not cutting.has_rivals:
                 return _shares_only(findings)
             supplies = tuple((name, _coarse(fed[name])) for name, _ in cutting.supplies)
-            return _try(cutting._replace(supplies=supplies), FEWEST_EVENTS)
+            return _try(cutting._replace(supplies=supplies), events)
 
 
 def _shares_only(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
