@@ -7,6 +7,7 @@ import numpy as np
 
 from etlviz.analysis.reliability import can_be_done
 from etlviz.analysis.rounds import copying
+from etlviz.analysis.tracers import followed_share
 from etlviz.engine import Result, demand
 from etlviz.scenario import Path, Scenario, bounds, pool_graph
 from etlviz.scenario.rounding import round_span
@@ -44,11 +45,11 @@ def goal(result: Result) -> Changes:
 
 def tracing(result: Result) -> Changes:
     """Some hundreds of tracers, and a window of several of the gaps between them at the quietest target."""
-    scenario = result.scenario
-    records = sum(result.pools[name].entered.mean for name in scenario.sources)
+    scenario, share = result.scenario, followed_share(result.scenario)
+    records = share * sum(result.pools[name].entered.mean for name in scenario.sources)
     every = max(int(float(f"{records / TRACERS:.1g}")), 1)
     tracers = max(min(result.pools[name].entered.mean for name in scenario.targets) / every, 1)
-    gap = _length(result) / max(tracers, TRACERS / 5)
+    gap = _length(result) / max(tracers, TRACERS / share / 20)
     return {("tracing",): {"every": every, "silence": round_span(5 * gap, 1)}}
 
 

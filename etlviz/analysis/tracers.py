@@ -7,8 +7,10 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from etlviz.analysis.mishaps import affordable_runs
 from etlviz.analysis.silence import Alarm, Monitor, Silences
-from etlviz.engine import pacing
+from etlviz.analysis.whatif import lasting
+from etlviz.engine import demand, pacing, run
 from etlviz.engine.estimate import Array
 from etlviz.engine.records import Journey, Trace, Visit, trace
 from etlviz.scenario import Scenario
@@ -19,6 +21,7 @@ MOST_GAPS = 1_500  # drawn, for each target
 SPARSER = (1, 2, 5)  # multiples of the n that was followed
 _WINDOWS = 60
 _TRIES = 8
+_EVENTS = 6e7  # a couple of seconds
 
 Doing = Literal["waiting", "working", "blocked"]
 
@@ -69,6 +72,7 @@ class TargetWatch:
 @dataclass(frozen=True)
 class Watch:
     replication: int
+    is_cut_short: bool
     end: float
     window: float | None
     followed: int
@@ -136,22 +140,33 @@ def _target_watch(monitor: Monitor, target: str, window: float | None) -> Target
     return TargetWatch(Silences(gaps.starts[kept], gaps.ends[kept], gaps.faults[kept]), monitor.stops(target), alarms)
 
 
+def followed_share(scenario: Scenario) -> float:
+    """How much of a run is followed unless the whole is asked for. Tracers need it simulated record by record."""
+    return min(_EVENTS / (demand.expected_events(scenario) + 1), 1)
+
+
+def _opening(scenario: Scenario) -> Scenario:
+    if (share := followed_share(scenario)) == 1:
+        return scenario
+    return lasting(scenario, share * run(scenario, replications=1).totals.end_time.mean, 0.0)
+
+
 def _eventful(scenario: Scenario) -> tuple[int, Trace]:
     """The first run with a stop that the monitor ought to notice, if one of the first few has one."""
     window = (scenario.tracing and scenario.tracing.silence) or 0
     tries = _TRIES if any(line.failures for line in scenario.pipelines.values()) else 1
-    for number in range(tries):
+    for number in range(max(min(tries, affordable_runs(scenario, "records", 2 * _EVENTS)), 1)):
         traced = trace(scenario, number)
         if any(end - start > window for stops in traced.stops.values() for start, end in stops):
             break
     return number, traced
 
 
-def watch(scenario: Scenario, replication: int | None = None) -> Watch:
-    with pacing.part(0, 0.9):
-        replication, traced = (
-            _eventful(scenario) if replication is None else (replication, trace(scenario, replication))
-        )
+def watch(scenario: Scenario, replication: int | None = None, whole: bool = False) -> Watch:
+    with pacing.part(0, 0.1):
+        part = scenario if whole else _opening(scenario)
+    with pacing.part(0.1, 0.9):
+        replication, traced = _eventful(part) if replication is None else (replication, trace(part, replication))
     assert scenario.tracing
     every, window = scenario.tracing.every, scenario.tracing.silence
     with pacing.turn():
@@ -170,5 +185,14 @@ def watch(scenario: Scenario, replication: int | None = None) -> Watch:
     firings = sum(len(gaps.firing(limit)) for gaps, _ in own)
     figures = (firings, _false_alarms(own, limit), _noticed(own, limit))
     return Watch(
-        replication, monitor.end, window, len(traced.journeys), *journeys, targets, *figures, windows, tuple(choices)
+        replication,
+        part is not scenario,
+        monitor.end,
+        window,
+        len(traced.journeys),
+        *journeys,
+        targets,
+        *figures,
+        windows,
+        tuple(choices),
     )

@@ -25,6 +25,10 @@ def story(journey: Journey, run_end: float) -> str:
     return f"Record {journey.record:,} of {journey.source} {ending}: {spent}."
 
 
+def scope(watch: Watch) -> str:
+    return f"This chain moves so many records that only its first {format_time(watch.end)} were followed."
+
+
 def stop_name(visit: Visit) -> str:
     return visit.phase or f"in {visit.pool}"
 

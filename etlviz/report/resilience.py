@@ -51,7 +51,7 @@ def tracers(scenario: Scenario, answer: Answer) -> Section | None:
         found = watch(answer.result.scenario)
     except InputError as error:  # the rest of the report still stands
         return Section("Tracers", [Text(f"The tracers could not be followed. {error}.")])
-    blocks: list[Block] = []
+    blocks: list[Block] = [Text(tracers_table.scope(found))] if found.is_cut_short else []
     if found.slowest is not None:
         slowest = found.journeys[found.slowest]
         height = 110 + 24 * len(tracer_charts.stops(slowest))

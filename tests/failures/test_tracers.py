@@ -75,6 +75,13 @@ def test_a_journey_is_waiting_working_and_blocked_time():
     assert found.journeys[found.typical].record == 2
 
 
+def test_of_a_huge_run_only_the_opening_is_followed(monkeypatch):
+    monkeypatch.setattr("etlviz.analysis.tracers._EVENTS", 1e5)
+    found = watch(single({"records": 1e12}, {"load": constant("1ms", 100)}, tracing={"every": 1000}))
+    assert found.is_cut_short
+    assert (found.end, found.followed) == pytest.approx((1, 100), rel=0.02)
+
+
 def test_the_slowest_of_many_is_kept():
     found = watch(line("b", every=1))
     assert len(found.journeys) < found.followed / 5

@@ -56,7 +56,7 @@ def _pick(key: str) -> None:
     page, name = state.current(), st.session_state[f"races-{key}"]
     if races := page.scenario.races:
         other = "parent" if key == "child" else "child"
-        swap = {("races", other): getattr(races, key)} if getattr(races, other) == name else {}
+        swap: starters.Changes = {("races", other): getattr(races, key)} if getattr(races, other) == name else {}
         page.edit({("races", key): name, **swap})
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from etlviz.analysis import mishaps, starters, tracers_table
-from etlviz.analysis.tracers import Watch, watch
+from etlviz.analysis.tracers import Watch, followed_share, watch
 from etlviz.charts import tracers as charts
 from etlviz.scenario import Scenario, bounds
 from etlviz.ui import forms, jobs, live, state, text
@@ -29,9 +29,15 @@ def show() -> None:
     with right:
         about = "Each run has its own luck. Left empty, it is the first in which a pipeline stops, if there is one."
         run = st.number_input("Run", 1, bounds.REPLICATIONS, None, key="tracers-run", placeholder="any", help=about)
+    with st.container():
+        whole = followed_share(now.essence) < 1 and st.toggle(
+            "Follow the whole run, which is slow", key="tracers-whole"
+        )
     area = st.container()
-    if found := jobs.result("Following the tracers", watch, now.essence, run and run - 1, keep_last=True):
+    if found := jobs.result("Following the tracers", watch, now.essence, run and run - 1, whole, keep_last=True):
         with area:
+            if found.is_cut_short:
+                text.say(tracers_table.scope(found), "note")
             _show_journeys(found)
             _show_monitor(scenario, found)
 
