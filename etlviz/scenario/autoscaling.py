@@ -45,10 +45,10 @@ class Ds2Settings(Part):
 
 class MpcSettings(Part):
     allowance: Annotated[float, Quantity(0.05, 2)] = about(
-        "The share of the freshness target that it plans to use. More is cheaper, and later.", 0.85
+        "The share of the freshness target that it plans to use. More is cheaper, and later.", 0.9
     )
-    horizon: Annotated[float | None, SPAN] = about("How far ahead it plans. By default, 8 times the freshness.", None)
-    memory: Annotated[float, SPAN] = about("How long it averages arrivals for, unless they jump.", 600.0)
+    horizon: Annotated[float | None, SPAN] = about("How far ahead it plans. By default, 2.5 times the freshness.", None)
+    memory: Annotated[float, SPAN] = about("How long it averages arrivals for, unless they jump.", 300.0)
     period: Annotated[float | None, SPAN] = about("Time between decisions. By default, a fifth of the freshness.", None)
     curve_error: Annotated[float, Quantity(-0.9, 10)] = about(
         "How wrong its curves are at the start: 0.2 takes every phase to be 20% faster than it is.", 0.0

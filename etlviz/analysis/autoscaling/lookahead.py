@@ -16,7 +16,7 @@ from etlviz.engine.estimate import Array
 _EARLY_STEPS, _LATE_STEPS = 3, 8
 _MULTIPLES = np.array([0.7, 0.9, 1.0, 1.05, 1.15, 1.4])  # of the forecast rate, to try now
 _LATENESS = 20.0  # a record that is overdue for as long as it was allowed costs this many times its work
-_RELUCTANCE = 0.1  # a change has to gain this share of one thread's start-up and period
+_RELUCTANCE = 0.25  # a change has to gain this share of one thread's start-up and period
 
 
 class Outlook(NamedTuple):

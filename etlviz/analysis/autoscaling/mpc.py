@@ -15,7 +15,7 @@ from etlviz.engine.estimate import Array
 from etlviz.scenario import Scenario
 
 _DECISIONS_PER_FRESHNESS = 5
-_HORIZON = 8  # times the freshness
+_HORIZON = 2.5  # times the freshness
 _LONGEST_HISTORY = 500  # periods
 _SOURCE_WEIGHT = 1.5  # pipelines on a source meet surprises first, and later ones can use the time they leave
 

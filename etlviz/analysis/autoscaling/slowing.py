@@ -1,4 +1,4 @@
-"""A chain with fewer, slower records, which needs the same threads and is far quicker to simulate."""
+"""A chain with fewer, slower records. It needs the same threads and is quicker to simulate, but its rates are noisier."""
 
 import math
 from typing import Any
@@ -9,16 +9,17 @@ from etlviz.analysis.whatif import faster, scaled_arrivals
 from etlviz.engine.demand import expected_events
 from etlviz.scenario import Path, Scenario, change
 
-COMFORTABLE_EVENTS = 6e6
+QUICK_EVENTS, CLOSE_EVENTS = 6e6, 6e7  # in one replication
 _SHARE_OF_FRESHNESS = 0.02  # that the slowed work on a record may take
 _SMALL_BUFFER = 100  # up to here, places absorb the noise in records' times and not a surge of arrivals
 
 
-def slowdown_of(scenario: Scenario) -> float:
-    """The scenario's own or, for a large chain, a round factor that leaves records' own times far below the target."""
+def slowdown_of(scenario: Scenario, events: float) -> float:
+    """The scenario's own, or a round factor that leaves about so many events, if records stay far quicker than the
+    freshness target."""
     if scenario.autoscaling.slowdown:
         return scenario.autoscaling.slowdown
-    wanted = expected_events(scenario) / COMFORTABLE_EVENTS
+    wanted = expected_events(scenario) / events
     harmless = _SHARE_OF_FRESHNESS * freshness_of(scenario) / transit_time(scenario)
     factor = max(min(wanted, harmless), 1)
     decade = 10 ** math.floor(math.log10(factor))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from typing import Any
 
 from etlviz.analysis.autoscaling.ds2 import Ds2
@@ -13,7 +14,7 @@ from etlviz.analysis.autoscaling.hpa import Hpa
 from etlviz.analysis.autoscaling.mpc import Mpc
 from etlviz.analysis.autoscaling.observation import Policy
 from etlviz.analysis.autoscaling.plant import freshness_of
-from etlviz.analysis.autoscaling.slowing import slowdown_of, slowed
+from etlviz.analysis.autoscaling.slowing import CLOSE_EVENTS, QUICK_EVENTS, slowdown_of, slowed
 from etlviz.analysis.autoscaling.trial import Episode, Trial, episode
 from etlviz.engine import Estimate, pacing
 from etlviz.engine.demand import expected_events
@@ -24,6 +25,7 @@ from etlviz.scenario.units import format_number
 POLICIES: dict[str, Callable[[Scenario], Policy]] = {"fixed": Fixed, "hpa": Hpa, "ds2": Ds2, "mpc": Mpc}
 MOST_EVENTS = 2e9  # for one policy, over its replications
 MOST_PHASES = 3_000
+_LARGE_REPLICATIONS = 3  # they differ little, so the time is better spent on slowing the chain less
 _KEPT_EPISODES, _KEPT_PHASES = 64, 30
 
 
@@ -94,28 +96,40 @@ def _check(scenario: Scenario) -> None:
         raise InputError(f"there are {len(scenario.phases):,} phases; the limit for policies is {MOST_PHASES:,}")
 
 
-def studies(scenario: Scenario, own: Mapping[str, Policy] | None = None) -> Iterator[Study]:
-    """The first replication, and then all of them."""
+def _study(scenario: Scenario, own: Mapping[str, Policy], slowdown: float, replications: int) -> Study:
+    chain, policies = slowed(scenario, slowdown), dict.fromkeys(POLICIES) | dict(own)
+    episodes: dict[str, list[Episode]] = {name: [] for name in policies}
+    runs = list(product(range(replications), policies))
+    for done, (number, name) in enumerate(runs):
+        with pacing.part(done / len(runs), (done + 1) / len(runs)):
+            episodes[name].append(_episode(chain, name, policies[name], number))
+    trials = {name: Trial(tuple(each)) for name, each in episodes.items()}
+    return Study(scenario, slowdown, trials, foresight_bound(scenario))
+
+
+def _final_size(scenario: Scenario, has_own: bool) -> tuple[float, int]:
+    """The slowdown and the replications. Users' own policies count real records, so nothing is slowed unasked."""
     _check(scenario)
-    # Users' own policies count real records.
-    factor = (scenario.autoscaling.slowdown or 1.0) if own else slowdown_of(scenario)
-    chain, policies = slowed(scenario, factor), dict.fromkeys(POLICIES) | dict(own or {})
-    if (events := expected_events(chain) * scenario.replications) > MOST_EVENTS:
+    slowdown, replications = scenario.autoscaling.slowdown or 1.0, scenario.replications
+    if not has_own and not scenario.autoscaling.slowdown:
+        slowdown = slowdown_of(scenario, CLOSE_EVENTS)
+        if expected_events(scenario) > CLOSE_EVENTS:
+            replications = min(replications, _LARGE_REPLICATIONS)
+    if (events := expected_events(scenario) / slowdown * replications) > MOST_EVENTS:
         raise InputError(
             f"each policy would take {format_number(events)} events, and the limit is {format_number(MOST_EVENTS)}. "
             "Raise autoscaling.slowdown, or use a shorter duration or fewer replications"
         )
-    bound, runs = foresight_bound(scenario), scenario.replications * len(policies)
-    episodes: dict[str, list[Episode]] = {name: [] for name in policies}
-    for number in range(scenario.replications):
-        for done, (name, policy) in enumerate(policies.items(), number * len(policies)):
-            with pacing.part(done / runs, (done + 1) / runs):
-                episodes[name].append(_episode(chain, name, policy, number))
-        if number in (0, scenario.replications - 1):
-            yield Study(scenario, factor, {name: Trial(tuple(each)) for name, each in episodes.items()}, bound)
+    return slowdown, replications
+
+
+def studies(scenario: Scenario) -> Iterator[Study]:
+    """A quick study, and then the final one."""
+    final, quick = _final_size(scenario, has_own=False), (slowdown_of(scenario, QUICK_EVENTS), 1)
+    for size in dict.fromkeys((quick, final)):
+        yield _study(scenario, {}, *size)
 
 
 def compare_policies(scenario: Scenario, own: Mapping[str, Policy] | None = None) -> Study:
     """The four built-in policies, and any of your own by name. Each replication gets a fresh copy of yours."""
-    *_, final = studies(scenario, own)
-    return final
+    return _study(scenario, own or {}, *_final_size(scenario, bool(own)))

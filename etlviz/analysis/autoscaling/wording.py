@@ -95,10 +95,12 @@ def notes(study: Study) -> list[str]:
         said.append(f"A maximum or the thread budget was reached under {listed(capped)}.")
     if not scenario.goal.freshness:
         said.append(f"The goal has no freshness, so {format_time(freshness_of(scenario))} is used.")
+    if any(pool.backlog for pool in scenario.pools.values()):
+        said.append("A backlog that is there at the start ages from then on, so it can be late under any policy.")
     if study.slowdown > 1:
         said.append(
             f"Phases and arrivals ran {format_number(study.slowdown)} times slower. That needs the same threads, but "
-            "makes rates noisier and adds to each record's own time; a slowdown of 1 is exact."
+            "rates are noisier, which makes hpa and ds2 dearer than they would be. A slowdown of 1 is exact."
         )
     if reason := obstacle(scenario):
         said.append(reason)

@@ -1,0 +1,166 @@
+"""Each policy against values worked out from its rule."""
+
+import numpy as np
+import pytest
+
+from etlviz.analysis.autoscaling import POLICIES
+from etlviz.analysis.autoscaling.feeds import feeds_of
+from etlviz.analysis.autoscaling.fleet import Allowed
+from etlviz.analysis.autoscaling.foresight import foresight_bound
+from etlviz.analysis.autoscaling.hpa import by_backlog, by_utilisation
+from etlviz.analysis.autoscaling.ladder import ladders
+from etlviz.analysis.autoscaling.lookahead import Horizon, Outlook
+from etlviz.analysis.autoscaling.trial import episode
+from etlviz.engine.flow import Forecaster
+from etlviz.scenario import change, parse
+from tests.chains import constant, single
+
+CURVE = {"threads": 10, "curve": {"family": "rational", "t_max": 30, "k": 30}}
+WAVES = [[0, 3], [3000, 8], [6000, 12], [9000, 5], [12000, 2]]
+
+
+def decisions(scenario, name):
+    """Threads by the time at which they were asked for."""
+    policy, asked = POLICIES[name](scenario), {}
+    decide = policy.decide
+    policy.decide = lambda seen: asked.setdefault(seen.time, decide(seen))
+    episode(scenario, lambda _: policy)
+    return asked
+
+
+def test_hpa_stays_at_63_replicas_within_its_tolerance():
+    assert by_backlog(63, 192_000, 3_000, 0.1) == 63
+    assert by_backlog(63, 192_000, 3_000, 0.0) == 64
+    assert by_backlog(63, 208_000, 3_000, 0.1) == 70
+
+
+@pytest.mark.parametrize(
+    ("current", "ready", "busy", "target", "expected"),
+    [
+        (4, 4, 0.8, 0.4, 8),  # twice the target doubles
+        (4, 4, 0.2, 0.4, 2),
+        (10, 10, 0.55, 0.5, 10),
+        (10, 10, 0.56, 0.5, 12),
+        (10, 10, 0.45, 0.5, 10),
+        (8, 4, 1.0, 0.5, 8),  # those starting will do
+        (12, 4, 1.0, 0.5, 12),  # and counting them never turns a rise into a fall
+        (6, 4, 1.0, 0.5, 8),
+        (8, 4, 0.25, 0.5, 2),
+    ],
+)
+def test_hpa_on_utilisation(current, ready, busy, target, expected):
+    assert by_utilisation(current, ready, busy, target, 0.1) == expected
+
+
+def test_hpa_adds_four_or_doubles_each_15_seconds_up_to_the_partitions():
+    settings = {"startup": 0, "max_threads": 100, "hpa": {"metric": "backlog", "backlog": 10}}
+    scenario = single({"records": 10**6}, {"load": constant(1, partitions=50)}, duration=100, autoscaling=settings)
+    asked = decisions(scenario, "hpa")
+    assert [asked[time] for time in (15, 30, 45, 60)] == [[5], [10], [20], [40]]
+    assert episode(scenario, POLICIES["hpa"]).threads.max() == pytest.approx(50)
+    hasty = decisions(change(scenario, {("autoscaling", "hpa", "period"): 5}), "hpa")
+    assert [hasty[time] for time in (5, 10, 15, 20, 30, 35)] == [[5], [5], [5], [10], [10], [20]]
+
+
+def test_hpa_waits_300_seconds_to_scale_down():
+    scenario = single({"rate": [[0, 160], [600, 40]]}, {"load": constant(0.05, 10)}, duration=1000)
+    asked = decisions(scenario, "hpa")
+    assert (asked[885], asked[900]) == ([10], [3])
+
+
+def test_ds2_sizes_a_starved_phase_for_what_will_reach_it_in_one_step():
+    scenario = parse(
+        {
+            "duration": 100,
+            "pools": {"in": {"rate": 1000}, "middle": {"split": "route"}, "a": {}, "b": {}},
+            "pipelines": {
+                "last": {"from": "middle", "to": "a", "share": 0.75, "load": constant(0.004)},
+                "other": {"from": "middle", "to": "b", "share": 0.25, "load": constant(0.004)},
+                "first": {"from": "in", "to": "middle", "selectivity": 2, "load": constant(0.01)},
+            },
+            "autoscaling": {"max_threads": 100, "ds2": {"utilisation": 0.8, "catch_up": 270}},
+        }
+    )
+    # After a minute 54,000 wait, so the first must take 1000 / 0.8 + 200 a second, and passes on twice that.
+    assert decisions(scenario, "ds2")[60] == [9, 3, 15]
+
+
+def test_ds2_rests_within_its_boundary():
+    scenario = single({"rate": 780}, {"load": constant(0.1, 100)}, duration=600)
+    assert episode(scenario, POLICIES["ds2"]).rescalings == 0
+    assert decisions(change(scenario, {("autoscaling", "ds2", "boundary"): 0.02}), "ds2")[540] in ([92], [93])
+
+
+def test_fixed_has_the_fewest_threads_for_the_peak_from_the_start():
+    found = episode(single({"rate": WAVES}, {"load": CURVE}, duration=15000), POLICIES["fixed"])
+    assert found.threads == pytest.approx(22)  # 30a / (30 + a) >= 1.05 * 12
+    assert found.rescalings == 0
+
+
+@pytest.mark.parametrize("name", ["hpa", "ds2", "mpc"])
+def test_no_policy_reads_future_arrivals(name):
+    calm = single({"rate": [[0, 5], [1500, 8]]}, {"load": CURVE}, duration=4000)
+    surge = change(calm, {("pools", "in", "rate"): [[0, 5], [1500, 8], [3000, 14]], ("duration",): 5000})
+    first, second = decisions(calm, name), decisions(surge, name)
+    assert all(first[time] == second[time] for time in first if time <= 3000)
+    assert second[3600][0] > first[3600][0]
+
+
+def test_mpc_is_the_same_policy_whatever_arrivals_it_was_made_with():
+    scenario = single({"rate": WAVES}, {"load": CURVE}, duration=15000)
+    misled = change(scenario, {("pools", "in", "rate"): 0.01})
+    assert (
+        episode(scenario, lambda _: POLICIES["mpc"](misled)).thread_hours
+        == episode(scenario, POLICIES["mpc"]).thread_hours
+    )
+
+
+@pytest.mark.parametrize("error", [0, 0.2, -0.2])
+def test_mpc_is_on_time_and_near_the_bound_even_with_wrong_curves(error):
+    line = {"extract": constant(0.2, 2), "load": CURVE | {"queue": 20}}
+    scenario = single({"rate": WAVES}, line, duration=15000, autoscaling={"mpc": {"curve_error": error}})
+    found = episode(scenario, POLICIES["mpc"])
+    assert found.late_share < 0.01
+    assert 1 < found.thread_hours / foresight_bound(scenario) < 1.1
+
+
+def test_mpc_scales_the_pipeline_that_holds_up_a_bounded_pool():
+    scenario = parse(
+        {
+            "duration": 15000,
+            "pools": {"in": {"rate": WAVES}, "middle": {"capacity": 20}, "out": {}},
+            "pipelines": {
+                "read": {"from": "in", "to": "middle", "load": constant(0.5, 2)},
+                "write": {"from": "middle", "to": "out", "load": CURVE},
+            },
+        }
+    )
+    found = episode(scenario, POLICIES["mpc"])
+    assert found.late_share < 0.01
+    assert found.thread_hours < 1.2 * foresight_bound(scenario)
+
+
+def test_mpc_buys_no_threads_that_a_quota_would_leave_idle():
+    limits = {"api": {"phases": ["work.load"], "rate": 4}}
+    scenario = single({"rate": 8}, {"load": constant(1, 2)}, duration=3000, limits=limits)
+    assert max(decisions(scenario, "mpc").values()) == [4]
+
+
+def test_the_backlog_that_mpc_expects_is_the_flow_engines():
+    scenario = single({"rate": 6}, {"extract": constant(0.3, 3), "load": CURVE}, duration=100)
+    (ladder,) = ladders(scenario, feeds_of(scenario), Allowed(scenario))
+    horizon, rung = Horizon(60, 120, 1200), int(ladder.capacity.searchsorted(3))
+    supply = 900 + 6 * horizon.times
+    outlook = Outlook(6, supply, supply - 1500, 250, rung, [rung, rung], 1)
+    chosen, taken = horizon.best(ladder, outlook)
+    plans = ladder.threads[None, [rung, rung, chosen]]
+    backlogs = Forecaster(scenario).backlogs([900], np.tile([6, 0], (3, 1)), plans, 60)
+    assert chosen > rung
+    assert (supply - taken)[:3] == pytest.approx(backlogs[0, :, 0])
+
+
+def test_the_bound_is_the_work_that_is_due():
+    scenario = single({"rate": [[0, 10], [1800, 30]]}, {"load": constant(1, 10)}, duration=3600)
+    assert foresight_bound(scenario) * 3600 == pytest.approx(10 * 1800 + 30 * 1500)
+    assert foresight_bound(scenario, late_share=0.1) * 3600 == pytest.approx(63_000 - 7_200)
+    assert foresight_bound(change(scenario, {("autoscaling", "max_threads"): 12})) is None
