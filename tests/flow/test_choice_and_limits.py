@@ -1,7 +1,9 @@
+from contextlib import contextmanager
+
 import pytest
 from pytest import approx
 
-from etlviz.engine import choose, run, run_many
+from etlviz.engine import choose, pacing, run, run_many
 from etlviz.scenario import InputError, change, parse, presets
 from tests.chains import constant, single
 
@@ -92,3 +94,24 @@ def test_a_long_history_is_thinned_without_changing_the_totals(monkeypatch):
     assert thinned.pools["in"].peak_queue.mean == whole.pools["in"].peak_queue.mean
     assert thinned.pools["in"].mean_queue.mean == whole.pools["in"].mean_queue.mean
     assert (whole.latency.mean.known, thinned.latency.mean.known) == (True, False)
+
+
+def test_a_run_takes_many_turns_and_can_be_cancelled():
+    class Impatient(pacing.Pacer):
+        turns = held = 0
+
+        @contextmanager
+        def turn(self):
+            self.turns += 1
+            if self.turns > 10:
+                raise pacing.Cancelled
+            self.held += 1
+            try:
+                yield
+            finally:
+                self.held -= 1
+
+    scenario = single({"records": 10**12}, LOAD | {"failures": {"mtbf": "6h", "mttr": "1h"}})
+    with pacing.paced(pacer := Impatient()), pytest.raises(pacing.Cancelled):
+        run(scenario, "flow", 1)
+    assert pacer.held == 0

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import count
 
+from etlviz.engine.flow import turns
 from etlviz.engine.flow.chance import Stream
 from etlviz.engine.flow.shape import Shape
 from etlviz.engine.flow.steps import Step, settle
@@ -58,6 +59,7 @@ def _tagged(kind: int, item: int, timing: Timing) -> Iterator[Change]:
 class Calendar:
     def __init__(self, scenario: Scenario, shape: Shape, replication: int) -> None:
         self.scenario, self.replication, self._shape = scenario, replication, shape
+        turns.pass_if_due()
         self._phases = [
             (kind, phase, line.selectivity if kind == line.selecting_phase else 1.0)
             for line in scenario.pipelines.values()

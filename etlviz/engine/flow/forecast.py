@@ -9,7 +9,7 @@ from etlviz.engine.flow.blocking import Server, blocked_capacity
 from etlviz.engine.flow.buffers import Buffers
 from etlviz.engine.flow.calendar import thread_ceilings
 from etlviz.engine.flow.network import network_of
-from etlviz.engine.flow.rates import Conditions, Solver
+from etlviz.engine.flow.rates import Conditions, Solver, even_weights
 from etlviz.engine.flow.settings import gains, limit_costs
 from etlviz.engine.flow.shape import shape_of
 from etlviz.engine.flow.steps import variance
@@ -67,7 +67,7 @@ class Forecaster:
         buffers = Buffers(network, [self._scenario])
         buffers.level = np.zeros((network.buffer_count, count))
         buffers.level[network.readers.of[network.first_stages]] = np.asarray(waiting, dtype=float)[:, None]
-        even = np.ones((len(network.rivals), count)), np.ones(count) / self._gain[network.loaders].clip(1e-30)
+        even = even_weights(network, self._gain.repeat(count, axis=1))
         solver, queues = Solver(network, count), np.empty((count, steps, pools))
         with np.errstate(all="ignore"):
             for step in range(steps):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from etlviz.engine.estimate import Array
+from etlviz.engine.flow import turns
 from etlviz.engine.flow.groups import Indices
 from etlviz.engine.flow.ledger import Entries
 from etlviz.engine.flow.network import Network
@@ -106,6 +107,7 @@ class _Walk:
 def journeys(network: Network, course: Course) -> Journeys:
     walk, arrived = _Walk(network, course), []
     for node in network.order:
+        turns.pass_if_due()
         entered = course.history.entered[node] + course.initial[node]
         moments, ages = walk.entering(node, entered)
         if network.outputs[node]:

@@ -65,23 +65,22 @@ class Knots:
     def sweeps(self) -> int:
         return self._rough_solver.sweeps + self._solver.sweeps
 
-    def solve(self, given: Conditions, lifetime: Callable[[Rates], Array]) -> tuple[Conditions, Rates]:
+    def solve(self, given: Conditions, lifetime: Callable[[Rates], Array]) -> Rates:
         """`lifetime` tells how long rates can hold at most."""
         if not self._tangle.knots:
-            return given, self._solver.solve(given)
+            return self._solver.solve(given)
         is_due = np.ones(len(self._grace), bool)
         if self._grace.any():
-            rates = self._solver.solve(refined := self._refined(given))
+            rates = self._solver.solve(self._refined(given))
             is_due = (seconds := lifetime(rates)) >= self._grace
             self._grace -= np.where(is_due, 0, seconds)
             if not is_due.any():
-                return refined, rates
+                return rates
         rough = self._rough_solver.solve(given)
         self._look_again(given, rough, is_due)
         if np.isnan(self._found).all() and not self.locked.any():
-            return given, rough
-        refined = self._refined(given)
-        return refined, self._solver.solve(refined)
+            return rough
+        return self._solver.solve(self._refined(given))
 
     def _refined(self, given: Conditions) -> Conditions:
         network, tangle, (most, rate, weight) = self._network, self._tangle, self._found

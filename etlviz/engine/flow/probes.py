@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from etlviz.engine import pacing, records
+from etlviz.engine.flow import turns
 from etlviz.engine.flow.steps import Step, passages
 from etlviz.engine.outcome import Outcome
 from etlviz.engine.result import Result
@@ -68,8 +69,10 @@ def piece(
 
 
 def run(pieces: Sequence[Scenario], replications: int = 1) -> list[Result]:
-    with pacing.part(0, 0):
-        return records.run_many(pieces, range(replications)) if pieces else []
+    if not pieces:
+        return []
+    with turns.released(), pacing.part(0, 0):
+        return records.run_many(pieces, range(replications))
 
 
 def settling_time(steps: tuple[Step, ...], rate: float) -> float:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from etlviz.engine.estimate import Array
+from etlviz.engine.flow import turns
 from etlviz.engine.flow.groups import Flags, Groups
 from etlviz.engine.flow.network import Network
 
@@ -39,6 +40,11 @@ class Rates:
     inflow: Array  # [node] after matching
     offer: Array  # [stage] the most that its source would give it
     room: Array  # [stage] the most that its target would take from it
+
+
+def even_weights(network: Network, gain: Array) -> tuple[Array, Array]:
+    """Take and give weights by which rivals take as many records as each other, and loaders load as many."""
+    return np.ones((len(network.rivals), gain.shape[1])), 1 / np.maximum(gain[network.loaders], 1e-30)
 
 
 def _fair_level(groups: Groups, claims: Array, weights: Array, total: Array) -> Array:
@@ -121,6 +127,10 @@ class Solver:
         bounds = _Bounds(self._network, given)
         return self._share_limits(bounds) if len(self._network.limits) else self._settle(bounds, given.ceiling)
 
+    def _count_sweep(self) -> None:
+        self.sweeps += 1
+        turns.pass_if_due()
+
     def _share_limits(self, bounds: _Bounds) -> Rates:
         """Find each limit's level, at which members held to their weight times it use the limit up."""
         network, given = self._network, bounds.given
@@ -169,7 +179,7 @@ class Solver:
                 earlier = rate
             inflow = bounds.inflow(rate)
             new = np.minimum(np.minimum(ceiling, bounds.offer(inflow, takes)), bounds.room(rate, inflow, gives))
-            self.sweeps += 1
+            self._count_sweep()
             if not _differs(new, rate).any():
                 return new
             rate = new
@@ -195,7 +205,7 @@ class Solver:
                 is_moving |= bool(_differs(wanted, takes)[self._network.rivals].any())
                 takes = wanted if pace == 1 else takes + pace * (wanted - takes)
             new = np.minimum(new, room)
-            self.sweeps += 1
+            self._count_sweep()
             if not is_moving and not _differs(new, rate).any():
                 break
             rate = new

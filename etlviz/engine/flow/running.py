@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from etlviz.engine import pacing
-from etlviz.engine.flow import work
+from etlviz.engine.flow import turns, work
 from etlviz.engine.flow.figures import outcome
 from etlviz.engine.flow.ledger import detailed_steps, ledger_rows
 from etlviz.engine.flow.network import Network, network_of
@@ -30,26 +30,24 @@ def _batches(network: Network, lanes: list[Lane], steps: float) -> Iterator[list
 def _run(network: Network, members: list[tuple[Scenario, int]], steps: float) -> Iterator[Outcome]:
     lanes = Lanes(network, members)
     lanes.run(lambda done: pacing.report(0.8 * min(done / steps, 1)))
-    with pacing.turn():
-        stalled, histories = stalled_nodes(lanes), lanes.ledger.histories()
-    for lane, history in enumerate(histories):
-        with pacing.turn():
-            found = outcome(lanes, lane, history, stalled[:, lane])
+    stalled = stalled_nodes(lanes)
+    for lane, history in enumerate(lanes.ledger.histories()):
+        yield outcome(lanes, lane, history, stalled[:, lane])
         pacing.report(0.8 + 0.2 * (lane + 1) / len(members))
-        yield found
 
 
+@turns.held()
 def run_many(scenarios: Sequence[Scenario], replications: range | None = None) -> list[Result]:
     """One result for each scenario. Where nothing fails or slows at random, one run serves for every replication."""
     wanted: list[list[Lane]] = []
     by_network: dict[Network, dict[Lane, None]] = defaultdict(dict)
     steps: dict[Network, float] = defaultdict(float)
     for index, scenario in enumerate(scenarios):
-        with pacing.turn():
-            numbers = range(scenario.replications) if replications is None else replications
-            is_random, expected = work.is_random(scenario), work.expected_steps(scenario)
-            work.check_size(scenario, expected, len(numbers) if is_random else 1)
-            network = network_of(shape_of(scenario))
+        turns.pass_if_due()
+        numbers = range(scenario.replications) if replications is None else replications
+        is_random, expected = work.is_random(scenario), work.expected_steps(scenario)
+        work.check_size(scenario, expected, len(numbers) if is_random else 1)
+        network = network_of(shape_of(scenario))
         wanted.append([(index, number if is_random else 0) for number in numbers])
         by_network[network].update(dict.fromkeys(wanted[-1]))
         steps[network] = max(steps[network], expected)

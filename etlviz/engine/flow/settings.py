@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from etlviz.engine.estimate import Array
+from etlviz.engine.flow import turns
 from etlviz.engine.flow.calendar import Calendar
 from etlviz.engine.flow.network import Network
 from etlviz.engine.flow.speeds import RUN_EVENTS, Steps, speeds
@@ -79,6 +80,7 @@ class Settings:
     def _set_steps(self, changed: list[tuple[int, int]]) -> None:
         stages = self._network.shape.stages
         for lane, stage in changed:
+            turns.pass_if_due()
             self.steps[lane][stage] = tuple(map(self.calendars[lane].step, stages[stage].phases))
         found = speeds([(self.steps[lane][stage], self._run_events[lane]) for lane, stage in changed])
         places, rows = [], []

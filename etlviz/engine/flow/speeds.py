@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from etlviz.engine.flow import probes
+from etlviz.engine.flow import probes, turns
 from etlviz.engine.flow.blocking import Server, blocked_capacity
 from etlviz.engine.flow.steps import Step, passages, settle, slowed
 
@@ -86,9 +86,10 @@ def _measure(trials: list[tuple[Steps, float]]) -> list[tuple[Speed, float]]:
 
 
 def _work_out(keys: list[tuple[Steps, int]]) -> list[Speed]:
-    speeds = [_by_formula(steps) for steps, _ in keys]
-    trials, longest = {}, {}
-    for i, ((steps, events), guess) in enumerate(zip(keys, speeds, strict=True)):
+    speeds, trials, longest = [], {}, {}
+    for i, (steps, events) in enumerate(keys):
+        turns.pass_if_due()
+        speeds.append(guess := _by_formula(steps))
         if _needs_a_run(steps, guess):
             small = _shrunk(steps)
             pace = guess.rate * sum(passages(small))

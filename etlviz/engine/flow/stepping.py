@@ -4,12 +4,10 @@ Between events every rate is constant, so a step costs the same whether it moves
 step takes every lane to its own next event.
 """
 
-import time
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from etlviz.engine import pacing
 from etlviz.engine.estimate import Array
 from etlviz.engine.flow import work
 from etlviz.engine.flow.breakdowns import Breakdowns, is_fallible
@@ -19,46 +17,39 @@ from etlviz.engine.flow.endings import Endings
 from etlviz.engine.flow.knots import Knots
 from etlviz.engine.flow.ledger import Activity, Ledger, activity
 from etlviz.engine.flow.network import Network
-from etlviz.engine.flow.rates import Conditions, Rates, Solver
+from etlviz.engine.flow.rates import Conditions, Rates, Solver, even_weights
 from etlviz.engine.flow.settings import Settings, by_lane
 from etlviz.scenario import Scenario
-
-TURN_SECONDS = 0.01
 
 
 class Lanes:
     def __init__(self, network: Network, lanes: Sequence[tuple[Scenario, int]]) -> None:
         self.network, self.scenarios = network, [scenario for scenario, _ in lanes]
-        with pacing.turn():
-            calendars = [Calendar(scenario, network.shape, replication) for scenario, replication in lanes]
+        calendars = [Calendar(scenario, network.shape, replication) for scenario, replication in lanes]
         self.settings = Settings(network, calendars)
-        with pacing.turn():
-            self.buffers = Buffers(network, self.scenarios)
-            self.endings = Endings(network, self.settings, self.buffers)
-            self.ledger = Ledger(network, len(lanes))
-            self.knots = Knots(network, self.settings, self.buffers)
-            self.breakdowns = None
-            if any(is_fallible(line) for scenario in self.scenarios for line in scenario.pipelines.values()):
-                self.breakdowns = Breakdowns(calendars, by_lane(map(work.blended, self.scenarios)) > 0)
-            self.now = self.ledger.now.time
-            self.is_active = np.ones(len(lanes), bool)
-            self._end = np.array([scenario.duration or np.inf for scenario in self.scenarios])
-            self._warmup = np.array([scenario.warmup_time for scenario in self.scenarios])
-            self._last_planned = np.array([calendar.last_planned for calendar in calendars])
-            self._even = np.ones((len(network.rivals), len(lanes))), 1 / self.settings.gain[network.loaders].clip(1e-30)
-            self._if_mended = Solver(network, len(lanes))
-            self.last_rates = np.zeros_like(self.settings.speed)
-            self._steps = 0
+        self.buffers = Buffers(network, self.scenarios)
+        self.endings = Endings(network, self.settings, self.buffers)
+        self.ledger = Ledger(network, len(lanes))
+        self.knots = Knots(network, self.settings, self.buffers)
+        self.breakdowns = None
+        if any(is_fallible(line) for scenario in self.scenarios for line in scenario.pipelines.values()):
+            self.breakdowns = Breakdowns(calendars, by_lane(map(work.blended, self.scenarios)) > 0)
+        self.now = self.ledger.now.time
+        self.is_active = np.ones(len(lanes), bool)
+        self.last_rates = np.zeros_like(self.settings.speed)
+        self._end = np.array([scenario.duration or np.inf for scenario in self.scenarios])
+        self._warmup = np.array([scenario.warmup_time for scenario in self.scenarios])
+        self._last_planned = np.array([calendar.last_planned for calendar in calendars])
+        self._even = even_weights(network, self.settings.gain)
+        self._if_mended = Solver(network, len(lanes))
+        self._steps = 0
 
     def run(self, report: Callable[[int], None]) -> None:
         self.ledger.move_queues(self.now, self.buffers.queues(), self.buffers.level)
-        while self.is_active.any():
-            with pacing.turn(), np.errstate(all="ignore"):
-                stop = time.perf_counter() + TURN_SECONDS
-                while self._step() and time.perf_counter() < stop:
-                    pass
-            work.check_progress(self.network, self._steps, self.knots.sweeps)
-            report(self._steps)
+        with np.errstate(all="ignore"):
+            while self._step():
+                work.check_progress(self.network, self._steps, self.knots.sweeps)
+                report(self._steps)
 
     def conditions(self, ceiling: Array, arrivals: Array) -> Conditions:
         settings, buffers = self.settings, self.buffers
@@ -76,7 +67,7 @@ class Lanes:
         running = ~settings.in_outage * (self.breakdowns.running if self.breakdowns else 1.0)
         running = network.pipelines.spread(running)
         given = self.conditions(settings.speed * running * (endings.open & self.is_active), settings.arrivals)
-        given, self.rates = self.knots.solve(given, lambda rates: buffers.time_to_bound(self._slopes(rates)))
+        self.rates = self.knots.solve(given, lambda rates: buffers.time_to_bound(self._slopes(rates)))
         self.last_rates = np.where(self.is_active, self.rates.rate, self.last_rates)
         doing = activity(network, settings, given, self.rates, running)
         slope = self._slopes(self.rates)

@@ -126,7 +126,7 @@ def _pushed(cutting: Cutting) -> set[str]:
 
 
 def _findings(cutting: Cutting, outcome: Outcome) -> tuple[Finding, ...]:
-    """A stage sets the pace if records are mostly at hand for it, there is mostly room, and no limit is used up."""
+    """A stage sets the pace if records are mostly at hand for it, there is mostly room, and no quota is used up."""
     pushed, phases = _pushed(cutting), outcome.phases
     capacities = [(pool.name, pool.capacity or math.inf) for pool in cutting.pools] + [
         (name, DOOR_PLACES) for name, _ in cutting.doors
@@ -138,7 +138,7 @@ def _findings(cutting: Cutting, outcome: Outcome) -> tuple[Finding, ...]:
     limited = {
         phase.partition(".")[0]
         for quota, load in zip(cutting.quotas, outcome.limits.load, strict=True)
-        if load > USED_UP
+        if load > USED_UP and not quota.counts_threads
         for phase in quota.phases
     }
     sharing = {phase.partition(".")[0] for quota in cutting.quotas for phase in quota.phases}
@@ -162,7 +162,7 @@ def _findings(cutting: Cutting, outcome: Outcome) -> tuple[Finding, ...]:
         )
         rate = max(rate, 1e-3 / outcome.totals.end_time / sum(passages(line.steps)))
         most = 0 if locked & {line.source, line.target} else rate if sets_pace else math.nan
-        findings.append(Finding(most, rate, rate * (1 if line.source in pushed else PRIORITY)))
+        findings.append(Finding(most, rate, rate * (1 if line.source in pushed & at_hand else PRIORITY)))
     return tuple(findings)
 
 
