@@ -25,10 +25,10 @@ class HpaSettings(Part):
     utilisation: Annotated[float, _UTILISATION] = about(
         "The busy share to aim for. On a curve, busy share never falls below arrivals over the curve's ceiling.", 0.8
     )
+    backlog_time: Annotated[float, SPAN] = about("The backlog for each thread, as the time it takes to clear.", 60.0)
     backlog: Annotated[float | None, Quantity(1e-3, bounds.RECORDS, "records")] = about(
         "Waiting records for each thread: KEDA's lagThreshold. It replaces backlog_time.", None
     )
-    backlog_time: Annotated[float, SPAN] = about("The backlog for each thread, as the time it takes to clear.", 60.0)
     tolerance: Annotated[float, SHARE] = about("Nothing changes while the metric is this close to its target.", 0.1)
     period: Annotated[float, SPAN] = about("Time between decisions.", 15.0)
     scale_down_window: Annotated[float, MOMENT] = about("Keep the most threads that were wanted in this long.", 300.0)

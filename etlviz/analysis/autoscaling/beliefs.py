@@ -32,16 +32,18 @@ class Speeds:
     def __init__(self, model: Scenario) -> None:
         self.model = model
         self._evidence = np.zeros((3, len(model.phases)))  # records, and their seconds by the model and as seen
-        self._times: dict[tuple[int, ...], Array] = {}
-        self._ready: list[int] = []
+        self._phases, self._ready = list(model.phases.values()), np.full(len(model.phases), -1)
+        self._times = np.zeros(len(model.phases))  # by the model, at those threads
 
     def add(self, seen: Observation) -> bool:
         """Whether the model has changed."""
-        ready, self._ready = self._ready, seen.ready
-        if ready != seen.ready or seen.threads != ready:  # a record's time depends on the threads that it began with
-            return False
-        handled = seen.now.phase_handled - seen.before.phase_handled
-        self._evidence += handled, handled * self._mean_times(ready), seen.now.phase_busy - seen.before.phase_busy
+        is_steady = self._ready == seen.ready  # a record's time depends on the threads that it began with
+        handled, busy = seen.now.phase_handled - seen.before.phase_handled, seen.now.phase_busy - seen.before.phase_busy
+        is_counted = is_steady & (np.abs(seen.on_duty - self._ready) < 0.01)
+        self._evidence += is_counted * np.array([handled, handled * self._times, busy])
+        for phase in np.flatnonzero(~is_steady):
+            self._ready[phase] = seen.ready[phase]
+            self._times[phase] = self._phases[phase].mean_time(seen.ready[phase] or 1)
         records, modelled, measured = self._evidence
         if records.max() < 5 * _ENOUGH_RECORDS:
             return False
@@ -50,15 +52,10 @@ class Speeds:
         is_wrong = np.abs(np.log(factors)) > _WORTH_REVISING + 3 / np.sqrt(np.maximum(records, 1))
         for name, factor in zip(np.array(seen.phases)[is_wrong], factors[is_wrong], strict=True):
             self.model = faster(self.model, {str(name)}, float(factor))
-            self._times = {}
+        if is_wrong.any():
+            self._phases, self._times = list(self.model.phases.values()), self._times / np.where(is_wrong, factors, 1)
         self._evidence[:, is_known] = 0
         return bool(is_wrong.any())
-
-    def _mean_times(self, threads: list[int]) -> Array:
-        if (key := tuple(threads)) not in self._times:
-            pairs = zip(self.model.phases.values(), threads, strict=True)
-            self._times[key] = np.array([phase.mean_time(count or 1) for phase, count in pairs])
-        return self._times[key]
 
 
 class Efficiency:

@@ -60,8 +60,7 @@ class Hpa:
     def _by_utilisation(self, seen: Observation) -> Counts:
         target, tolerance = self._settings.utilisation, self._settings.tolerance
         # Threads that started this very moment have no metric yet.
-        duty = ((seen.now.phase_duty - seen.before.phase_duty) / seen.elapsed).tolist()
-        phases = zip(seen.threads, seen.ready, duty, seen.busy.tolist(), strict=True)
+        phases = zip(seen.threads, seen.ready, seen.on_duty.tolist(), seen.busy.tolist(), strict=True)
         return [
             by_utilisation(current, min(ready, round(on_duty)), busy, target, tolerance)
             for current, ready, on_duty, busy in phases

@@ -20,6 +20,10 @@ _LONGEST_HISTORY = 500  # periods
 _SOURCE_WEIGHT = 1.5  # pipelines on a source meet surprises first, and later ones can use the time they leave
 
 
+def period_of(scenario: Scenario) -> float:
+    return scenario.autoscaling.mpc.period or freshness_of(scenario) / _DECISIONS_PER_FRESHNESS
+
+
 def _without_arrivals(scenario: Scenario) -> Scenario:
     blank = {"rate": 1.0, "repeat": None, "records": None}
     pools = {name: pool.model_copy(update=blank) if pool.rate else pool for name, pool in scenario.pools.items()}
@@ -43,7 +47,7 @@ class Mpc:
     def __init__(self, scenario: Scenario) -> None:
         scenario, settings = _without_arrivals(scenario), scenario.autoscaling.mpc
         model, freshness = faster(scenario, scenario.phases, 1 + settings.curve_error), freshness_of(scenario)
-        self.period = settings.period or freshness / _DECISIONS_PER_FRESHNESS
+        self.period = period_of(scenario)
         self._feeds, self._allowed, self._speeds = feeds_of(model), Allowed(model), Speeds(model)
         self._forecast = ArrivalForecast(len(model.pools), settings.memory)
         self._horizon = Horizon(self.period, scenario.autoscaling.startup, settings.horizon or _HORIZON * freshness)
@@ -76,7 +80,7 @@ class Mpc:
         if self._speeds.add(seen):
             self._take_up_model()
         backlog, rate = np.minimum(seen.before.phase_queue, seen.queue).tolist(), seen.rate.tolist()
-        duty = ((seen.now.phase_duty - seen.before.phase_duty) / seen.elapsed).round().tolist()
+        duty = seen.on_duty.round().tolist()
         for place, feed in enumerate(self._feeds):
             ladder, first, rung = self._ladders[place], feed.phases.start, self._rung(place, seen.ready)
             is_flat_out = backlog[first] > 3 * (rate[first] * seen.elapsed) ** 0.5 and rate[first]

@@ -53,6 +53,11 @@ class Observation:
         return (self.now.phase_handled - self.before.phase_handled) / (self.elapsed or 1)
 
     @property
+    def on_duty(self) -> Array:
+        """Each phase's mean threads that could work, which leaves out those starting and any outage."""
+        return (self.now.phase_duty - self.before.phase_duty) / (self.elapsed or 1)
+
+    @property
     def busy(self) -> Array:
         """Each phase's busy share of its threads' time on duty."""
         return self._share_of_duty(self.now.phase_busy - self.before.phase_busy)

@@ -1,4 +1,4 @@
-"""A chain with fewer, slower records. It needs the same threads and is quicker to simulate, but its rates are noisier."""
+"""A chain with fewer, slower records: the same threads and quicker to simulate, but with noisier rates."""
 
 import math
 from typing import Any

@@ -11,11 +11,11 @@ from etlviz.analysis.autoscaling.ds2 import Ds2
 from etlviz.analysis.autoscaling.fixed import Fixed
 from etlviz.analysis.autoscaling.foresight import foresight_bound
 from etlviz.analysis.autoscaling.hpa import Hpa
-from etlviz.analysis.autoscaling.mpc import Mpc
+from etlviz.analysis.autoscaling.mpc import Mpc, period_of
 from etlviz.analysis.autoscaling.observation import Policy
 from etlviz.analysis.autoscaling.plant import freshness_of
 from etlviz.analysis.autoscaling.slowing import CLOSE_EVENTS, QUICK_EVENTS, slowdown_of, slowed
-from etlviz.analysis.autoscaling.trial import Episode, Trial, episode
+from etlviz.analysis.autoscaling.trial import Episode, Trial, checked_period, episode
 from etlviz.engine import Estimate, pacing
 from etlviz.engine.demand import expected_events
 from etlviz.scenario import InputError, Scenario, change, fingerprint, require_runnable
@@ -94,6 +94,9 @@ def _check(scenario: Scenario) -> None:
             raise InputError(f"{quoted(name)} is unlimited, so a policy has no arrivals to follow. Give it a rate")
     if len(scenario.phases) > MOST_PHASES:
         raise InputError(f"there are {len(scenario.phases):,} phases; the limit for policies is {MOST_PHASES:,}")
+    settings = scenario.autoscaling
+    for name, period in {"hpa": settings.hpa.period, "ds2": settings.ds2.period, "mpc": period_of(scenario)}.items():
+        checked_period(scenario, period, f"autoscaling.{name}.period")
 
 
 def _study(scenario: Scenario, own: Mapping[str, Policy], slowdown: float, replications: int) -> Study:

@@ -77,20 +77,20 @@ class Trial:
         return any(episode.reached_a_limit for episode in self.episodes)
 
 
-def checked_period(scenario: Scenario, period: float) -> float:
+def checked_period(scenario: Scenario, period: float, place: str = "period") -> float:
     try:
         period = SPAN.read(period)
+        if scenario.duration and scenario.duration / period * len(scenario.pipelines) > MOST_DECISIONS:
+            raise _too_many_decisions(period)
     except InputError as error:
-        raise InputError(f"period: {error}") from None
-    if scenario.duration and scenario.duration / period * len(scenario.pipelines) > MOST_DECISIONS:
-        raise _too_many_decisions(period)
+        raise InputError(f"{place}: {error}") from None
     return period
 
 
 def _too_many_decisions(period: float) -> InputError:
     return InputError(
-        f"with a period of {format_time(period)}, decisions times pipelines pass the limit of {MOST_DECISIONS:,}. "
-        "Set a longer period or a shorter duration"
+        f"with a decision every {format_time(period)}, decisions times pipelines pass the limit of {MOST_DECISIONS:,}. "
+        "Set a longer period, or simulate less time"
     )
 
 

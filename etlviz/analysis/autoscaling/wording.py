@@ -73,10 +73,10 @@ def rows(study: Study) -> list[dict[str, str]]:
         if cost := study.cost(name):
             row["Cost"] = _cell(cost, format_number)
         row[f"Later than {format_time(freshness_of(study.scenario))}"] = _cell(trial.late_share, format_share)
+        row["Rescalings"] = _cell(trial.rescalings, lambda count: format_number(round(count)))
         row["99% loaded within"] = _cell(trial.latency_p99, format_time)
         if finishes:
             row["Finishes in"] = _cell(trial.finish_time, format_time)
-        row["Rescalings"] = _cell(trial.rescalings, lambda count: format_number(round(count)))
         found.append(row)
     return found
 
@@ -85,10 +85,13 @@ def notes(study: Study) -> list[str]:
     scenario, startup = study.scenario, study.scenario.autoscaling.startup
     said = [
         f"Simulated record by record in {counted(study.replications, 'replication')}, with the same arrivals under "
-        f"every policy. A new thread is paid for {format_time(startup)} before it works."
+        f"every policy. A new thread is paid for {format_time(startup)} before it works. Each policy runs "
+        "with its settings as they stand, untuned."
     ]
     if study.bound:
-        said.append(f"With perfect foresight and nothing late, {format_number(study.bound)} thread-hours would do.")
+        said.append(
+            f"Even with perfect foresight, having nothing late takes {format_number(study.bound)} thread-hours."
+        )
     if capped := [
         name for name, trial in study.trials.items() if trial.reached_a_limit and not keeps_target(study, name)
     ]:

@@ -12,8 +12,8 @@ from etlviz.ui.forms.changes import DAILY, changed
 from etlviz.ui.offers import show_rows
 
 _CHARTS = ("Threads", "Backlog", "Cost against lateness")
-_SHARED = "All policies"
-_CHART_HEIGHT = 250
+_UNUSED_KEYS = {"utilisation": ("backlog", "backlog_time"), "backlog": ("utilisation",)}
+_CHART_HEIGHT = 220
 
 
 def show() -> None:
@@ -24,14 +24,23 @@ def show() -> None:
         if scenario.duration and scenario.duration <= scenario.autoscaling.startup:
             forms.show(("autoscaling",), key="policies-startup", only=("startup",))
         return
-    area = st.container()
-    study: Study | None = jobs.result("Trying the policies", studies, scenario, keep_last=True)
+    headline = st.container()
+    results, settings = st.columns([5, 2], gap="medium")
+    with settings:
+        _show_settings(scenario)
+    with results:
+        area = st.container()
+        study: Study | None = jobs.result("Trying the policies", studies, scenario, keep_last=True)
     if study:
+        with headline:
+            is_kept = any(wording.keeps_target(study, name) for name in study.trials)
+            text.say(
+                wording.headline(study), "note" if study.scenario != scenario else "good" if is_kept else "warning"
+            )
         with area:
-            _show_study(study, is_current=study.scenario == scenario)
-    _show_settings(scenario)
-    if study:
-        text.say(" ".join(wording.notes(study)), "note")
+            _show_charts(study)
+            show_rows(wording.rows(study), key="policies")
+            text.say(" ".join(wording.notes(study)), "note")
     if not has_peak(scenario):
         _show_offers(scenario)
 
@@ -55,25 +64,23 @@ def _show_offers(scenario: Scenario) -> None:
         st.button("Open the example", on_click=page.open, args=(presets.load("daily-peak"),))
 
 
-def _show_study(study: Study, is_current: bool) -> None:
-    is_kept = any(wording.keeps_target(study, name) for name in study.trials)
-    text.say(wording.headline(study), "note" if not is_current else "good" if is_kept else "warning")
-    show_rows(wording.rows(study), key="policies")
+def _show_charts(study: Study) -> None:
     threads, backlog, trade_off = st.tabs(_CHARTS, key="policies-chart", on_change="rerun")
     if threads.open:
         with threads:
-            phases = [None, *study.scenario.phases]
-            place = st.container()
-            phase = st.selectbox(
-                "Threads of",
-                phases,
-                format_func=lambda name: name or "all phases",
-                key="policies-phase",
-                label_visibility="collapsed",
-                width=260,
+            options = [None, *study.scenario.phases]
+            phase = st.session_state.get("policies-phase")
+            show_chart(
+                charts.threads(study, phase if phase in options else None), key="policies-threads", height=_CHART_HEIGHT
             )
-            with place:
-                show_chart(charts.threads(study, phase), key="policies-threads", height=_CHART_HEIGHT)
+            st.selectbox(
+                "Threads of",
+                options,
+                format_func=_phase_label,
+                key="policies-phase",
+                width=260,
+                label_visibility="collapsed",
+            )
     if backlog.open:
         with backlog:
             show_chart(charts.backlog(study), key="policies-backlog", height=_CHART_HEIGHT)
@@ -82,33 +89,20 @@ def _show_study(study: Study, is_current: bool) -> None:
             show_chart(charts.trade_off(study), key="policies-trade-off", height=_CHART_HEIGHT)
 
 
-def _keys(scenario: Scenario, name: str) -> list[str]:
-    settings = getattr(scenario.autoscaling, name)
-    unused = {"utilisation": ("backlog", "backlog_time"), "backlog": ("utilisation",)}.get(
-        getattr(settings, "metric", ""), ()
-    )
-    return [key for key in type(settings).model_fields if key not in unused]
+def _phase_label(name: str | None) -> str:
+    return f"Threads of {name or 'all phases'}"
 
 
 def _show_settings(scenario: Scenario) -> None:
-    shared, *tabs = st.tabs([_SHARED, *POLICIES], key="policies-settings", on_change="rerun")
+    shared, *tabs = st.tabs(["All", *POLICIES], key="policies-settings", on_change="rerun")
     if shared.open:
-        left, right = shared.columns(2, gap="large")
-        with left:
-            forms.show(
-                ("autoscaling",), key="policies-fleet", only=("startup", "min_threads", "max_threads", "slowdown")
-            )
-        with right:
+        with shared:
             forms.show(("goal",), key="policies-goal", only=("freshness", "thread_budget", "price"))
+            forms.show(("autoscaling",), key="policies-all", only=("startup", "min_threads", "max_threads", "slowdown"))
     for name, tab in zip(POLICIES, tabs, strict=True):
         if tab.open:
+            unused = _UNUSED_KEYS[scenario.autoscaling.hpa.metric] if name == "hpa" else ()
+            keys = tuple(key for key in type(getattr(scenario.autoscaling, name)).model_fields if key not in unused)
             with tab:
+                forms.show(("autoscaling", name), key=f"policies-{name}", only=keys)
                 text.say(wording.MEANINGS[name], "note")
-                keys = _keys(scenario, name)
-                half = (len(keys) + 1) // 2
-                for side, (column, own) in enumerate(
-                    zip(st.columns(2, gap="large"), (keys[:half], keys[half:]), strict=True)
-                ):
-                    with column:
-                        if own:
-                            forms.show(("autoscaling", name), key=f"policies-{name}-{side}", only=tuple(own))
