@@ -60,7 +60,7 @@ def competing_pools(scenario: Scenario) -> set[str]:
     return {name for name, count in readers.items() if count > 1 and scenario.pools[name].split == "compete"}
 
 
-def _shares(scenario: Scenario, pool: Pool, outputs: list[str], taken: Mapping[str, float] | None) -> list[float]:
+def output_shares(scenario: Scenario, pool: Pool, outputs: list[str], taken: Mapping[str, float] | None) -> list[float]:
     if pool.split == "copy" or len(outputs) == 1:
         return [1.0] * len(outputs)
     if pool.split == "route":
@@ -89,7 +89,7 @@ def phase_rates(
         joined = np.min(np.broadcast_arrays(*loaded), axis=0) if pool.merge == "join" and loaded else sum(loaded)
         entering = joined + source_rates.get(name, 0.0)
         outputs = wires.outputs[name]
-        for line, share in zip(outputs, _shares(scenario, pool, outputs, taken), strict=True):
+        for line, share in zip(outputs, output_shares(scenario, pool, outputs, taken), strict=True):
             offered[line] = entering * share
     return {
         f"{name}.{kind}": offered[name] * each

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from etlviz.analysis.rates import output_shares as output_shares
+from etlviz.analysis.rates import output_shares
 from etlviz.engine.demand import records_per_input
 from etlviz.scenario import Scenario, wiring
 
