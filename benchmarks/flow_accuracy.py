@@ -24,16 +24,21 @@ FIGURES = {  # target, and what the engine adds to its intervals
     "peak backlog": (0.05, errors.BACKLOGS),
     "mean latency": (None, errors.LATENCY),
     "p95 latency": (None, errors.LATENCY),
+    "busy share": (None, None),  # these two in points, for the phase that is furthest out
+    "blocked share": (None, None),
 }
 
 
 def at_size(scenario: Scenario, events: float) -> Scenario:
-    """A preset with its backlogs and duration stretched or shrunk to about so many events."""
+    """A preset with its backlogs, duration and failure times stretched or shrunk to about so many events."""
     factor = events / demand.expected_events(scenario)
     if 0.3 < factor < 1 or (engine.choose(scenario) == "flow" and factor > 0.3):
         return scenario
     backlogs = {name: round(pool.backlog * factor) for name, pool in scenario.pools.items() if pool.backlog}
     values: dict[tuple[str, ...], float] = {("pools", name, "records"): count for name, count in backlogs.items()}
+    for name, line in scenario.pipelines.items():
+        for key, seconds in line.failures or ():
+            values["pipelines", name, "failures", key] = seconds * factor
     return change(scenario, values | ({("duration",): scenario.duration * factor} if scenario.duration else {}))
 
 
@@ -72,6 +77,9 @@ def differences(flow: Result, records: Result) -> dict[str, float]:
             "mean latency": _gap(flow.latency.mean.mean, records.latency.mean.mean),
             "p95 latency": _gap(flow.latency.p95.mean, records.latency.p95.mean),
         }
+        for share in ("busy", "blocked"):
+            ours, theirs = ([getattr(phase, share).mean for phase in own.phases.values()] for own in (flow, records))
+            found[f"{share} share"] = float(np.abs(np.subtract(ours, theirs)).max())
     return found
 
 
@@ -103,7 +111,8 @@ def _print_summary(found: dict[str, dict[str, float]]) -> None:
         if gaps:
             middle, high, worst = np.quantile(list(gaps.values()), [0.5, 0.95, 1])
             goal, missed = f"{target:.0%}" if target else "", "  MISSED" if worst > (target or math.inf) else ""
-            row = f"{figure:14}{len(gaps):7}{middle:8.2%}{high:8.2%}{worst:8.2%}{goal:>8}{allowed:14.1%}"
+            added = f"{allowed:.1%}" if allowed else ""
+            row = f"{figure:14}{len(gaps):7}{middle:8.2%}{high:8.2%}{worst:8.2%}{goal:>8}{added:>14}"
             print(f"{row}  {max(gaps, key=gaps.__getitem__)}{missed}")
 
 

@@ -13,9 +13,8 @@ from etlviz.engine.estimate import Array
 from etlviz.engine.flow import work
 from etlviz.engine.flow.buffers import Buffers
 from etlviz.engine.flow.groups import Flags
-from etlviz.engine.flow.ledger import BELOW
 from etlviz.engine.flow.network import Network
-from etlviz.engine.flow.rates import Conditions, Rates, Solver
+from etlviz.engine.flow.rates import BELOW, Conditions, Rates, Solver
 from etlviz.engine.flow.settings import Settings
 from etlviz.engine.flow.tangle import Knot, tangle_of
 from etlviz.engine.flow.trials import Cutting, Inner, Line, Quota, find
@@ -50,7 +49,8 @@ class Knots:
         self._rough_solver, self._solver = Solver(network, lanes), Solver(network, lanes)
         self._door_of = dict(zip(network.loaders.tolist(), network.doors.of.tolist(), strict=True))
         self._seen = np.full((5, *settings.speed.shape), np.nan)
-        self._found = np.full((3, *settings.speed.shape), np.nan)  # the fields of each stage's finding
+        self._found = np.full((3, *settings.speed.shape), np.nan)  # each stage's most, rate and weight
+        self.blocked = np.full(settings.threads.shape, np.nan)
         self._tried: list[set[Cutting]] = [set() for _ in range(lanes)]
         self._visits: list[dict[int, list[Cutting]]] = [{} for _ in range(lanes)]  # by knot, under these ceilings
         self._outside = np.zeros((1, lanes))
@@ -118,7 +118,9 @@ class Knots:
                     self._try(cutting, knot, lane, live)
 
     def _try(self, cutting: Cutting, knot: Knot, lane: int, live: list[int]) -> None:
+        stages = self._network.shape.stages
         self._found[:, knot.stages, lane] = np.nan
+        self.blocked[[phase for stage in knot.stages for phase in stages[stage].phases], lane] = np.nan
         if not cutting.is_worth_trying:
             return
         tried, findings = self._tried[lane], None
@@ -128,8 +130,10 @@ class Knots:
         if findings is None:
             self.is_rough[lane] = True
         else:
-            self._found[:, live, lane] = np.transpose(findings)
-            self.locked[live, lane] |= self._found[0, live, lane] == 0
+            for stage, found in zip(live, findings, strict=True):
+                self._found[:, stage, lane] = found.most, found.rate, found.weight
+                self.blocked[stages[stage].phases, lane] = found.blocked or np.nan
+                self.locked[stage, lane] |= found.most == 0
 
     def _is_inside(self, node: int, lane: int, live: list[int], rate: Array, supply: Array) -> bool:
         """Whether records pass through this node without end or backlog, given the stages that are moving."""

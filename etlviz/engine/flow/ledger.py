@@ -6,14 +6,14 @@ from itertools import accumulate
 import numpy as np
 
 from etlviz.engine.estimate import Array
+from etlviz.engine.flow.activity import Activity
 from etlviz.engine.flow.groups import Flags
 from etlviz.engine.flow.network import Network
-from etlviz.engine.flow.rates import Conditions, Rates
+from etlviz.engine.flow.rates import Rates
 from etlviz.engine.flow.settings import Settings
 
 DETAILED_VALUES = 3_000_000  # in one lane's history
 COARSE = 0.01  # after that, only moments this share of the time apart are kept
-BELOW = 1 - 1e-6
 
 
 @dataclass(frozen=True)
@@ -50,44 +50,6 @@ def ledger_rows(network: Network) -> int:
 
 def detailed_steps(network: Network) -> int:
     return max(DETAILED_VALUES // ledger_rows(network), 100)
-
-
-@dataclass(frozen=True)
-class Activity:
-    """What the threads are doing between two events."""
-
-    busy: Array  # [phase]
-    blocked: Array  # [phase]
-    used: Array  # [limit]
-    effort: Array  # [stage] the share of its top speed, or 1 while something holds it back
-
-
-def activity(network: Network, settings: Settings, given: Conditions, rates: Rates, running: Array) -> Activity:
-    spread, rate, working = network.phases.spread, rates.rate, settings.working
-    flow, time = spread(rate) * settings.passage, settings.time
-    if settings.has_part_batches:
-        filled = np.fmin(settings.lump, 1 + flow * settings.max_wait)
-        at_hand = network.readers.spread(given.waiting)
-        filled[network.first_phases] = np.where(
-            at_hand, settings.lump[network.first_phases], filled[network.first_phases]
-        )
-        time = settings.own_time + settings.overhead / filled
-    on_duty = spread(running)
-    busy = np.minimum(flow * time, working * on_duty)
-    wanted = np.minimum(given.ceiling, rates.offer)
-    held = rate < wanted * BELOW
-    # A stage with a paused phase has no speed, and is blocked up to that phase once records come.
-    effort = np.where(settings.speed > 0, rate / (settings.speed * running + 1e-300), rates.offer > 0)
-    blocked = settings.blocked * spread(effort**4) * on_duty  # it falls off steeply below top speed
-    if held.any():
-        stuck = spread(held) & (spread(rates.room < wanted * BELOW) | network.behind_limit) & (settings.passage > 0)
-        blocked = np.where(stuck, working * on_duty - busy, blocked)
-        effort = np.where(held, 1, effort)
-    used = given.allowed
-    if len(used):
-        uses = np.where(network.use_counts_threads, busy[network.use_phase], flow[network.use_phase])
-        used = np.minimum(network.limits.sum(network.uses.sum(uses)), given.allowed)
-    return Activity(busy, np.minimum(blocked, working * on_duty - busy), used, effort)
 
 
 class Ledger:

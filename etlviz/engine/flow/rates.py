@@ -15,6 +15,7 @@ from etlviz.engine.flow.groups import Flags, Groups
 from etlviz.engine.flow.network import Network
 
 CLOSE = 1e-10
+BELOW = 1 - 1e-6  # a rate under this share of a bound is not held by it
 LIMIT_ROUNDS = 30
 
 

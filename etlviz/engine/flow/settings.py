@@ -1,6 +1,6 @@
 """Every lane's numbers at its present moment, as arrays."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from etlviz.engine.estimate import Array
 from etlviz.engine.flow import turns
 from etlviz.engine.flow.calendar import Calendar
 from etlviz.engine.flow.network import Network
-from etlviz.engine.flow.speeds import RUN_EVENTS, Steps, speeds
+from etlviz.engine.flow.speeds import RUN_EVENTS, Speed, Steps, speeds
 from etlviz.engine.flow.steps import passages
 from etlviz.scenario import Scenario
 
@@ -42,6 +42,16 @@ def limit_costs(network: Network, passage: Array, time: Array) -> tuple[Array, A
     return network.uses.sum(cost), 1 / np.maximum(network.uses.max(cost), 1e-30)
 
 
+def _phase_rows(steps: Steps, speed: Speed) -> Iterator[tuple[float, ...]]:
+    for place, (step, count, blocked) in enumerate(zip(steps, passages(steps), speed.blocked, strict=True)):
+        batch = step.phase.batch
+        overhead = batch.overhead if batch else 0.0
+        wait = np.inf if not batch or batch.max_wait is None else batch.max_wait
+        # Below top speed, blocking falls off with a power of the load, as the chance that a queue is full does.
+        steepness = 4 + sum(later.phase.queue for later in steps[place + 1 : place + 2])
+        yield step.threads, count, step.time, step.own_time, overhead, step.lump, wait, blocked, steepness
+
+
 class Settings:
     def __init__(self, network: Network, calendars: list[Calendar]) -> None:
         self._network, self.calendars = network, calendars
@@ -54,9 +64,9 @@ class Settings:
         self.allowed = np.zeros((len(shape.limits), lanes))
         self.in_outage = np.zeros((network.pipelines.count, lanes), bool)
         self.next_change = np.zeros(lanes)
-        self._phases = np.zeros((9, len(network.phases), lanes))
+        self._phases = np.zeros((10, len(network.phases), lanes))
         self.threads, self.working, self.passage, self.time, self.own_time = self._phases[:5]
-        self.overhead, self.lump, self.max_wait, self.blocked = self._phases[5:]
+        self.overhead, self.lump, self.max_wait, self.blocked, self.steepness = self._phases[5:]
         self._refresh(dict.fromkeys(range(lanes), range(len(shape.stages))), np.zeros(lanes))
         self.has_part_batches = bool(np.isfinite(self.max_wait).any())
 
@@ -86,17 +96,10 @@ class Settings:
         places, rows = [], []
         for (lane, stage), speed in zip(changed, found, strict=True):
             self.speed[stage, lane] = speed.rate
-            steps, threads = self.steps[lane][stage], self.calendars[lane].threads
-            for phase, step, count, blocked in zip(
-                stages[stage].phases, steps, passages(steps), speed.blocked, strict=True
-            ):
-                batch = step.phase.batch
-                overhead = batch.overhead if batch else 0.0
-                wait = np.inf if not batch or batch.max_wait is None else batch.max_wait
+            threads = self.calendars[lane].threads
+            for phase, row in zip(stages[stage].phases, _phase_rows(self.steps[lane][stage], speed), strict=True):
                 places.append((phase, lane))
-                rows.append(
-                    (threads[phase], step.threads, count, step.time, step.own_time, overhead, step.lump, wait, blocked)
-                )
+                rows.append((threads[phase], *row))
         phases, lanes = np.array(places).T
         self._phases[:, phases, lanes] = np.array(rows).T
         self.cost, self.limit_weight = limit_costs(self._network, self.passage, self.time)

@@ -10,12 +10,13 @@ import numpy as np
 
 from etlviz.engine.estimate import Array
 from etlviz.engine.flow import work
+from etlviz.engine.flow.activity import Activity, activity
 from etlviz.engine.flow.breakdowns import Breakdowns, is_fallible
 from etlviz.engine.flow.buffers import Buffers
 from etlviz.engine.flow.calendar import Calendar
 from etlviz.engine.flow.endings import Endings
 from etlviz.engine.flow.knots import Knots
-from etlviz.engine.flow.ledger import Activity, Ledger, activity
+from etlviz.engine.flow.ledger import Ledger
 from etlviz.engine.flow.network import Network
 from etlviz.engine.flow.rates import Conditions, Rates, Solver, even_weights
 from etlviz.engine.flow.settings import Settings, by_lane
@@ -69,7 +70,7 @@ class Lanes:
         given = self.conditions(settings.speed * running * (endings.open & self.is_active), settings.arrivals)
         self.rates = self.knots.solve(given, lambda rates: buffers.time_to_bound(self._slopes(rates)))
         self.last_rates = np.where(self.is_active, self.rates.rate, self.last_rates)
-        doing = activity(network, settings, given, self.rates, running)
+        doing = activity(network, settings, given, self.rates, running, endings.open, self.knots.blocked)
         slope = self._slopes(self.rates)
 
         wait = buffers.time_to_bound(slope)
@@ -126,4 +127,4 @@ class Lanes:
         """The share of the time that each pipeline holds a record: as one server, or as many that seldom queue."""
         network = self.network
         at_work = network.pipelines.sum(network.phases.sum(doing.busy))
-        return np.maximum(network.pipelines.max(doing.effort * self.endings.open), -np.expm1(-at_work)).clip(0, 1)
+        return np.maximum(network.pipelines.max(doing.effort), -np.expm1(-at_work)).clip(0, 1)

@@ -47,11 +47,11 @@ class Tangle:
             and not kind.joins
             if loaders[node] and self._tie(loaders[node] + network.outputs[node])
         ]
-        # One stage alone is a knot only if its own phases share threads.
+        # One stage alone is a knot only if its phases meet in a limit, or may block while they share threads.
         alone = {
             stages[0]
             for limit, stages in zip(shape.limits, members, strict=True)
-            if limit.counts_threads and stages[:1]
+            if stages and (limit.counts_threads or len(limit.phases) > 1)
         }
         knots = {
             group[0]: Knot(sorted(group))

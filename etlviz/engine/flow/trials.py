@@ -71,6 +71,7 @@ class Finding(NamedTuple):
     most: float  # NaN unless this stage sets the pace; 0 if it stalled
     rate: float
     weight: float
+    blocked: tuple[float, ...] = ()  # threads of each phase, if the run was of this very situation
 
 
 def _scenario(cutting: Cutting, duration: float) -> Scenario:
@@ -162,7 +163,8 @@ def _findings(cutting: Cutting, outcome: Outcome) -> tuple[Finding, ...]:
         )
         rate = max(rate, 1e-3 / outcome.totals.end_time / sum(passages(line.steps)))
         most = 0 if locked & {line.source, line.target} else rate if sets_pace else math.nan
-        findings.append(Finding(most, rate, rate * (1 if line.source in pushed & at_hand else PRIORITY)))
+        blocked = tuple(phases.blocked[first + place] * step.threads for place, step in enumerate(line.steps))
+        findings.append(Finding(most, rate, rate * (1 if line.source in pushed & at_hand else PRIORITY), blocked))
     return tuple(findings)
 
 
@@ -200,4 +202,4 @@ def find(cutting: Cutting, speeds: tuple[float, ...], events: int) -> tuple[Find
 
 
 def _shares_only(findings: tuple[Finding, ...]) -> tuple[Finding, ...]:
-    return tuple(found._replace(most=math.nan if found.most else 0) for found in findings)
+    return tuple(found._replace(most=math.nan if found.most else 0, blocked=()) for found in findings)
