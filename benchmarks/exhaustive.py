@@ -20,7 +20,7 @@ Data = dict[str, Any]
 
 def _phase(rng: random.Random, **more: Any) -> Data:
     time = rng.uniform(1.2, 3.5) / RATE
-    timing = rng.choice(
+    timing: Any = rng.choice(
         [
             {"time": time},
             {"curve": {"family": "exponential", "t_max": 12 / time, "k": 12}},
@@ -36,7 +36,7 @@ def _pipe(rng: random.Random, source: str, target: str, *kinds: str, **more: Any
 
 
 def _chain(pools: Data, *pipes: Data, **more: Any) -> Data:
-    names = {pipe[end]: {} for pipe in pipes for end in ("from", "to")}
+    names: Data = {pipe[end]: {} for pipe in pipes for end in ("from", "to")}
     return {"pools": names | pools, "pipelines": dict(zip("abcd", pipes, strict=False)), **more}
 
 
@@ -79,6 +79,7 @@ def small_chain(shape: str, goal: str, seed: int = 0) -> Scenario:
     rng = random.Random(f"{shape} {seed}")
     data = SHAPES[shape](rng)
     copies = 2 if shape == "fork" else 1
+    source: Any
     source, aim = {
         "throughput": ({"records": "unlimited"}, {"throughput": copies * RATE}),
         "keep_up": ({"rate": RATE}, {"throughput": copies * RATE}),

@@ -18,7 +18,9 @@ from etlviz.scenario.units import format_number, format_rate, format_time
 _MARKS = (("star", 17, style.BOTTLENECK), ("square-open", 12, style.colour(1)), ("diamond-open", 14, style.colour(2)))
 _SAME_LEVEL = 0.02
 _LONGEST_NAME = 28
-_SCALE = [[0, "#EEF5FB"], [0.5, "#6FB1DE"], [1, "#0B4A7A"]]
+_SCALE = [[0, "#F2F7FC"], [1, "#3F9BDB"]]  # dark figures can be read on all of it, on either page
+_INK = "#0B1722"
+_NARROWEST_SCALE = 0.1  # so that noise alone makes no pattern
 
 
 def _hover(point: Capacity) -> str:
@@ -35,7 +37,7 @@ def frontier(found: Frontier) -> Figure:
     points, name = [*found.points, found.points[-1]], "best found"
     totals = [*(point.total_threads for point in found.points), max(found.most_threads, points[-1].total_threads)]
     mean, low, high = np.array([(p.throughput.mean, p.throughput.low, p.throughput.high) for p in points]).T
-    hover = {"hovertext": [_hover(point) for point in points], "hoverinfo": "text"}
+    hover: dict[str, Any] = {"hovertext": [_hover(point) for point in points], "hoverinfo": "text"}
     traces = [
         style.band(totals, low, high, style.colour(0), name),
         style.line(totals, mean, name, style.colour(0), **hover),
@@ -72,10 +74,11 @@ def _bars(names: list[str], traces: list[Trace], title: str, **layout: Any) -> F
 def gains(found: Margins) -> Figure:
     estimates = list(found.gains.values())
     mean, high = np.array([(gain.mean, gain.high) for gain in estimates]).T
-    divisor, title = (
-        style.time_axis(np.abs(mean).max(), "Time saved") if found.saves_time else (1.0, "Records/s gained")
-    )
-    spell = format_time if found.saves_time else format_rate
+    finish = found.before.finish_time
+    # A wide enough axis keeps a gain of next to nothing from filling the chart.
+    reach = max(1.05 * np.nan_to_num(high).max(), _SAME_LEVEL * (finish or found.before.throughput).mean, 1e-9)
+    divisor, title = style.time_axis(reach, "Time saved") if finish else (1.0, "Records/s gained")
+    spell = format_time if finish else format_rate
     is_noise = [gain.low <= 0 <= gain.high for gain in estimates]
     trace = {
         "name": "one more thread",
@@ -88,7 +91,12 @@ def gains(found: Margins) -> Figure:
             for name, value, noise in zip(found.gains, mean, is_noise, strict=True)
         ],
     }
-    return _bars(list(found.gains), [trace], title)
+    figure = _bars(list(found.gains), [trace], title)
+    figure["layout"]["xaxis"]["range"] = [
+        1.05 * min(np.nan_to_num(2 * mean - high).min(), 0) / divisor,
+        reach / divisor,
+    ]
+    return figure
 
 
 def free_threads(found: Margins) -> Figure:
@@ -166,8 +174,13 @@ def heat_map(found: HeatMap, label: str, now: tuple[Any, Any]) -> Figure:
         return "<br>".join(map(style.escape, filter(None, [*where, row["error"], limit])))
 
     cells = [[cell(row) for row in line] for line in found.rows]
+    best = max((value for line in cells for value, _ in line if value is not None), default=0.0)
+    worst = min((value for line in cells for value, _ in line if value is not None), default=0.0)
     trace = {
         "type": "heatmap",
+        "zmin": min(worst, best - _NARROWEST_SCALE * (best if shade.column == "throughput" else 1)),
+        "zmax": best,
+        "textfont": {"color": _INK},
         "z": [[value for value, _ in line] for line in cells],
         "text": [["" if value is None else text for value, text in line] for line in cells],
         "texttemplate": "%{text}",

@@ -45,7 +45,6 @@ def test_only_the_bottleneck_gains_and_only_the_other_has_threads_to_spare():
 
 def test_a_batch_gains_time():
     found = margins(two_steps({"records": 10_000}))
-    assert found.saves_time
     assert found.gains["second.load"].mean == pytest.approx(50 - 40, abs=0.05)
 
 

@@ -1,6 +1,7 @@
 """The planner against answers known by arithmetic, by queueing theory and by trying everything."""
 
 import math
+import random
 
 import pytest
 
@@ -10,7 +11,7 @@ from etlviz.analysis.plan import plan, wording
 from etlviz.analysis.whatif import with_threads
 from etlviz.engine import run
 from etlviz.scenario import InputError, change, load
-from tests.chains import constant, exponential, single
+from tests.chains import constant, exponential, random_chain, single
 
 UNLIMITED = {"records": "unlimited"}
 
@@ -161,6 +162,24 @@ def test_a_deadline_holds_in_every_run_of_a_chain_that_fails():
 def test_schedules_and_paused_phases_get_one_count():
     phases = {"extract": constant("5ms", 0), "load": constant("25ms", [[0, 1], [10, 9]], queue=100)}
     assert plan(single({"rate": 100}, phases, duration=30)).threads == {"work.extract": 1, "work.load": 3}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_plan_for_any_chain_meets_its_goal_once_applied(seed):
+    chain = random_chain(random.Random(seed), most_pools=4, features=("partitions", "batch", "cache", "limits"))
+    today = run(chain)
+    goal = (
+        {"finish_by": 1.3 * today.finish_time.mean} if today.finish_time else {"throughput": today.throughput.low / 1.1}
+    )
+    found = plan(change(chain, {("goal",): goal}))
+    assert found.feasible
+    assert found.total_threads <= chain.total_threads
+    assert [goal.met for goal in answer(applied(found)).verdict.goals] == [True]
+
+
+def test_a_burst_that_ends_within_the_run_is_still_served():
+    chain = single({"rate": [[0, 450], [10, 0], [99, 1]]}, {"load": constant("10ms", 8)}, duration=10.5)
+    assert plan(chain).threads == {"work.load": 5}
 
 
 def test_presets_at_production_size():

@@ -97,5 +97,6 @@ def _for_a_stream(scenario: Scenario, needs: Levels, engine: EngineName) -> Aim:
             supply = supply | {name: lasting[name] + backlog / (within or scenario.duration)}
     if (needs or all_arrivals or not goal.thread_budget) and any(lasting.values()):
         needs["keep_up"] = KEEPS_UP
+    budget = goal.thread_budget or (None if needs else scenario.total_threads)
     beyond = bool(goal.throughput and goal.throughput > _ROUNDING * offered)
-    return Aim("stream", needs, goal.thread_budget, supply, None, offered, all_arrivals, beyond)
+    return Aim("stream", needs, budget, supply, None, offered, all_arrivals, beyond)

@@ -1,5 +1,6 @@
 """Balanced plans by formula, from slow to fast. Simulation then only has to find the right rung, and look around it."""
 
+import math
 from functools import cached_property
 
 from etlviz.analysis.plan import programmes, workload
@@ -11,8 +12,9 @@ from etlviz.engine import pacing
 from etlviz.engine.demand import records_per_input
 from etlviz.scenario import Scenario
 
-_SMALL_CHAIN = 30  # pipelines; a larger chain has its proportions worked out once, from a coarser menu
-_FINE, _COARSE = 1.07, 1.6
+_SMALL_CHAIN = 60  # pipelines; a larger chain has its proportions worked out at fewer paces, from a coarser menu
+_FINE, _COARSE = 1.07, 1.3
+_BETWEEN_PACES = 1.1
 
 
 class Ladder:
@@ -29,9 +31,10 @@ class Ladder:
         self._sizers: dict[str, Sizer] = {}
         self._rungs: dict[float, Threads] = {}
         self._solved: dict[float, dict[str, float]] = {}
+        ceilings = workload.ceilings(scenario)
         for name in scenario.pipelines:
             with pacing.turn():
-                self._sizers[name] = Sizer(scenario, name)
+                self._sizers[name] = Sizer(scenario, name, ceilings)
 
     @cached_property
     def _menus(self) -> programmes.Menus:
@@ -60,7 +63,8 @@ class Ladder:
 
     def rates(self, pace: float) -> dict[str, float]:
         """Records/s into each pipeline."""
-        anchor = pace if self._is_small else 1.0
+        # Rates sit right at whole threads, so they are only ever scaled down: up, every pipeline would take one more.
+        anchor = pace if self._is_small else _BETWEEN_PACES ** math.ceil(math.log(pace, _BETWEEN_PACES))
         if anchor not in self._solved:
             self._solved[anchor] = self._solve(anchor)
         return {name: rate * pace / anchor for name, rate in self._solved[anchor].items()}

@@ -23,7 +23,7 @@ _EITHER_WAY = (-float("inf"), float("inf"))
 class Margins:
     threads: dict[str, int]  # as they are; a schedule counts at its highest
     gains: dict[str, Estimate]  # for the busiest phases: records/s or, for a batch, seconds saved
-    saves_time: bool
+    before: Capacity
     free: dict[str, int]  # all of these can go at once
 
 
@@ -76,4 +76,4 @@ def margins(scenario: Scenario, engine: Engine = "auto") -> Margins:
     with pacing.part(0.55, 1):
         fewer = _without_the_free(scenario, threads, chosen, is_steady)
     free = {name: now - then for name, now, then in zip(names, threads, fewer, strict=True) if then < now}
-    return Margins(workload.named(scenario, threads), gains, before.finish_time is not None, free)
+    return Margins(workload.named(scenario, threads), gains, before, free)

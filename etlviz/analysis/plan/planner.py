@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from etlviz.analysis.plan import caps, workload
 from etlviz.analysis.plan.aim import KEEPS_UP, Aim, Key, Levels, aim_of
+from etlviz.analysis.plan.capacity import lasting_throughput
 from etlviz.analysis.plan.caps import Cap
 from etlviz.analysis.plan.check import Check, check, judge
 from etlviz.analysis.plan.findings import Plan
@@ -21,6 +22,8 @@ AS_GOOD = 0.995  # of the best possible
 _MOST_CHECKS = 8
 _MOST_CHECKS_ONCE_MET = 4
 _LEAPS = (1.1, 1.3, 2, 4)
+_OUT_OF_REACH = 0.5  # of the goal
+_TRIMS_A_PHASE = 4
 _SEARCHING = 0.9  # of the progress bar
 _SCALED: tuple[Key, ...] = ("throughput", "finish_by", "latency_p95")  # trials and checks see these in proportion
 
@@ -53,8 +56,14 @@ class _Planner:
         trials, passed = first.trials, None
         for attempt in range(_MOST_CHECKS):
             search = Search(trials, needs)
-            threads = min(trials.passing(needs), key=search.cost, default=None)
-            threads = threads or search.improve(search.climb(self.ladder, pace), math.inf)
+            if passing := trials.passing(needs):
+                threads = min(passing, key=search.cost)
+            else:
+                threads = search.climb(self.ladder, pace)
+                if search.score(threads) > _OUT_OF_REACH or self.aim.kind != "batch":
+                    threads = search.improve(threads, math.inf)
+            if first.score(threads) < _OUT_OF_REACH:
+                break
             is_promising = search.score(threads) >= 1
             if is_promising and attempt:  # the first check shows how far off the short trials are
                 threads = search.fewest(threads)
@@ -90,10 +99,10 @@ class _Planner:
         needs = {key: min(self.aim.needs.get(key, math.inf), AS_GOOD * level) for key, level in levels.items() if level}
         if not needs:
             return self.check(best)
-        trials.allowed = max(trials.allowed, trials.spent + trials.allowed // 3)
         relaxed = Search(trials, needs)
         options = [best, relaxed.climb(self.ladder, self.ladder.affordable(relaxed.cost(best)), relaxed.cost(best))]
         start = min((threads for threads in options if relaxed.score(threads) >= 1), key=relaxed.cost)
+        trials.allowed = trials.spent + min(_TRIMS_A_PHASE * len(best), trials.allowed // 2)
         return self.check(relaxed.trim(start))
 
     def best_within(self, budget: int) -> Check:
@@ -127,7 +136,7 @@ def _corrected(needs: Levels, tried: Levels, found: Check, attempt: int) -> Leve
 def _for_a_budget(planner: _Planner, budget: int) -> Check:
     """A stream is given as much headroom as the budget buys or, if it cannot keep up, as much throughput."""
     scenario, aim = planner.scenario, planner.aim
-    if aim.kind == "stream" and aim.offered and planner.ladder.affordable(budget) < 1:
+    if aim.offered and (planner.ladder.affordable(budget) < 1 or not lasting_throughput(scenario)):
         partly = replace(aim, supply=workload.mean_supply(scenario), wanted=aim.offered)
         planner = _Planner(scenario, partly, planner.engine)
     return planner.best_within(budget)

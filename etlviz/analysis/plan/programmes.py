@@ -4,10 +4,12 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 
+import numpy as np
 from scipy.optimize import LinearConstraint, milp
 from scipy.sparse import coo_array
 
 from etlviz.analysis.plan import workload
+from etlviz.engine import pacing
 from etlviz.engine.demand import records_per_input
 from etlviz.engine.estimate import Array
 from etlviz.scenario import Scenario, wiring
@@ -16,6 +18,8 @@ Menus = Mapping[str, tuple[Array, Array]]  # for each pipeline, threads and the 
 Terms = Iterable[tuple[Hashable, float]]
 
 _SHORTFALL = 1e8  # in threads: the cost of missing all of the aim, so that an impossible one gives the nearest
+_DAWDLING = np.array([0.01, 0.1, 0.3, 0.6, 0.8])  # shares of the slowest speed on the menu
+_TOKEN = 0.01  # threads
 
 
 class _Programme:
@@ -38,7 +42,8 @@ class _Programme:
         factors, rows, columns = zip(*self._entries, strict=True)
         matrix = coo_array((factors, (rows, columns)), shape=(len(self._bounds), len(self._columns)))
         costs = [self.costs.get(key, 0.0) for key in self._columns]
-        found = milp(costs, constraints=LinearConstraint(matrix, *zip(*self._bounds, strict=True)))
+        with pacing.turn():
+            found = milp(costs, constraints=LinearConstraint(matrix, *zip(*self._bounds, strict=True)))
         return dict(zip(self._columns, found.x.tolist(), strict=True)) if found.success else None
 
 
@@ -98,6 +103,11 @@ def has_gates(scenario: Scenario) -> bool:
 
 def cheapest_schedule(scenario: Scenario, menus: Menus, flows: Mapping[str, float]) -> dict[str, float] | None:
     """Records/s for each pipeline of a batch in which some wait for others. `flows` would do if none had to."""
+    # A pipeline may dawdle for a token saving. Its rate then shows its slack, and a faster plan need not raise it.
+    menus = {
+        name: (np.append(threads[0] - _TOKEN * (1 - _DAWDLING), threads), np.append(capacity[0] * _DAWDLING, capacity))
+        for name, (threads, capacity) in menus.items()
+    }
     inputs, programme = wiring(scenario).inputs, _Programme(menus)
     # Times are shares of the time allowed.
     lengths = {name: (flows[name] / capacity).clip(max=1e6) for name, (_, capacity) in menus.items()}

@@ -71,7 +71,9 @@ class Search:
             if set(ladder.rung(low)) == {1}:
                 return ladder.rung(low)
             high, low, step = low, low / step, min(step * step, 2)
-        while high > _GAIN * low and self.cost(ladder.rung(high)) > self.cost(ladder.rung(low)) + 1:
+        # Where the score hardly moves over a wide range, its noise would decide the last few percent.
+        closest = 1 + max(_GAIN - 1, (high / low - 1) / 16)
+        while high > closest * low and self.cost(ladder.rung(high)) > self.cost(ladder.rung(low)) + 1:
             middle = math.sqrt(low * high)
             low, high = (low, middle) if self.score(ladder.rung(middle)) >= enough else (middle, high)
         return ladder.rung(high)

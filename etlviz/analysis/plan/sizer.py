@@ -1,5 +1,7 @@
 """The threads that one pipeline needs for a rate, by formula."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -43,12 +45,12 @@ class Alone:
 class Sizer:
     """Rates are records/s into the pipeline. Failures and random background load count at their means."""
 
-    def __init__(self, scenario: Scenario, name: str) -> None:
+    def __init__(self, scenario: Scenario, name: str, ceilings: Mapping[str, int]) -> None:
         line = scenario.pipelines[name]
         self.replicas, self._phases = line.replicas, list(line.phases.values())
         self._counts, self._capacities = [], []
         for (kind, phase), load in zip(line.phases.items(), records_per_input(line).values(), strict=True):
-            alone = Alone(phase, scenario.thread_ceiling(f"{name}.{kind}"))
+            alone = Alone(phase, ceilings[f"{name}.{kind}"])
             slowed = speed(phase.background, 0.0) if phase.background and phase.background.every else 1.0
             self._counts.append(alone.counts)
             self._capacities.append(alone.capacity * slowed * availability(line) / max(load, 1e-12))

@@ -5,6 +5,7 @@ from etlviz.analysis.plan.aim import Aim
 from etlviz.analysis.plan.sizer import Alone
 from etlviz.analysis.plan.workload import Threads
 from etlviz.analysis.rates import phase_rates
+from etlviz.engine import pacing
 from etlviz.scenario import Scenario
 
 
@@ -13,10 +14,11 @@ def spreadsheet_rule(scenario: Scenario, aim: Aim) -> Threads:
     supply = {name: min(rate, 1e18) for name, rate in aim.supply.items()}
     share = aim.wanted / (workload.delivered(scenario, supply) or sum(supply.values())) if aim.wanted else 1.0
     demand, phases = phase_rates(scenario, supply), scenario.phases
-    sizes = [Alone(phase, scenario.thread_ceiling(name)) for name, phase in phases.items()]
+    sizes = [Alone(phases[name], ceiling) for name, ceiling in workload.ceilings(scenario).items()]
 
     def sized(pace: float) -> Threads:
-        return tuple(size.fewest(pace * share * rate) for size, rate in zip(sizes, demand.values(), strict=True))
+        with pacing.turn():
+            return tuple(size.fewest(pace * share * rate) for size, rate in zip(sizes, demand.values(), strict=True))
 
     if aim.needs or not aim.budget:
         return sized(1.0)

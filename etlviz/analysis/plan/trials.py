@@ -22,7 +22,9 @@ OVERLOAD = 1.08
 _EVENTS = 220_000  # phase completions in a trial
 _ORDINARY_RUNS = 14  # what the trials of one search may cost
 _ALWAYS_ALLOWED = 24_000_000  # phase completions
-_FEWEST_TRIALS, _MOST_TRIALS, _FLOW_TRIALS = 60, 300, 60
+_FEWEST_TRIALS, _MOST_TRIALS = 60, 300
+_FLOW_TRIALS_A_PHASE = 8
+_SET_UP_A_PHASE = 3_000  # in phase completions
 _AT_ONCE = 16
 _FAR_OFF = 1e-3
 _MANY_RECORDS = 2_000
@@ -67,7 +69,7 @@ class Trials:
         self, scenario: Scenario, engine: EngineName, keys: Sequence[Key], example: Threads, multiple: float = 1.0
     ) -> None:
         self.scenario, self.engine = scenario, engine
-        self._plain_keys = [key for key in keys if key != "keep_up"]
+        self._plain_keys: list[Key] = [key for key in keys if key != "keep_up"]
         self._factor = OVERLOAD * multiple
         self._known: dict[Threads, Levels] = {}
         sample = workload.staffed(scenario, example)
@@ -76,9 +78,15 @@ class Trials:
         self._plain = sizing.shortened(sample, engine, _EVENTS)
         self._stress = stressed(workload.long_run(sample), self._factor, engine, _EVENTS) if "keep_up" in keys else None
         runs = [each for each in (self._plain if self._plain_keys else None, self._stress) if each]
-        cost = max(self._replications(each) * max(expected_events(each), 30_000) for each in runs)
-        allowed = max(_ORDINARY_RUNS * scenario.replications * expected_events(sample), _ALWAYS_ALLOWED)
-        self.allowed = _FLOW_TRIALS if engine == "flow" else int(np.clip(allowed / cost, _FEWEST_TRIALS, _MOST_TRIALS))
+        set_up = _SET_UP_A_PHASE * (len(example) + 3)
+        cost = max(self._replications(each) * (expected_events(each) + set_up) for each in runs)
+        allowed = _ORDINARY_RUNS * scenario.replications * (expected_events(sample) + set_up)
+        if sizing.spells(scenario):  # every trial is then a whole run, and luck counts for more than the last thread
+            self.allowed = _ORDINARY_RUNS
+        elif engine == "flow":
+            self.allowed = min(_FLOW_TRIALS_A_PHASE * max(len(example), 3), _MOST_TRIALS)
+        else:
+            self.allowed = int(np.clip(max(allowed, _ALWAYS_ALLOWED) / cost, _FEWEST_TRIALS, _MOST_TRIALS))
         self.spent = 0
 
     @property

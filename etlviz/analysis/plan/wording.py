@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from etlviz.analysis.plan.check import Check
 from etlviz.analysis.plan.findings import Plan
+from etlviz.analysis.sizing import spells
 from etlviz.analysis.wording import counted, doing, listed
 from etlviz.scenario import Phase
 from etlviz.scenario.units import format_number, format_rate, format_time
@@ -21,7 +22,7 @@ def outcome(plan: Plan, check: Check) -> str:
             parts.append(f"loads 95% of records within {format_time(result.latency.p95.mean)}")
         if goal.freshness and result.latency.p99.known:
             parts.append(f"loads 99% of records within {format_time(result.latency.p99.mean)}")
-    return listed(parts)
+    return ("; it " if " and " in doing(pace) else " and ").join(parts) if len(parts) < 3 else "; it ".join(parts)
 
 
 def has_goal(plan: Plan) -> bool:
@@ -36,7 +37,7 @@ def headline(plan: Plan) -> str:
         return f"The budget is too small: {plan.cap.text}. The best that it buys: with {threads}, it {does}."
     if plan.cap:
         opening = f"No number of threads can {'be shown to ' if plan.is_too_close else ''}{aim}"
-        return f"{opening}: {plan.cap.text}. At best, with {threads}, it {does}."
+        return f"{opening}: {plan.cap.text}. The best possible, to within 1%: with {threads}, it {does}."
     if plan.aim.needs:
         return f"It takes {threads} to {aim}. With them, it {does}."
     whose = "The budget of" if plan.scenario.goal.thread_budget else "Today's"
@@ -83,6 +84,8 @@ def notes(plan: Plan) -> Iterator[str]:
     if any(line.replicas > 1 for line in plan.scenario.pipelines.values()):
         yield "Totals count each thread once for every replica."
     yield _how_checked(plan)
+    if plan.feasible and plan.scenario.goal.finish_by and spells(plan.scenario):
+        yield "A rare run of bad luck can still miss the deadline: Failures gives the chance of that."
 
 
 def _measured(phase: Phase) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from etlviz.analysis.backlog import period
-from etlviz.analysis.rates import arrival_rate, phase_rates
+from etlviz.analysis.rates import arrival_rate, competing_pools, phase_rates
 from etlviz.analysis.whatif import frozen_at, with_threads
 from etlviz.engine.demand import arrivals_by
 from etlviz.scenario import Pool, Scenario, wiring
@@ -52,6 +52,15 @@ def batch_sizes(scenario: Scenario) -> dict[str, float]:
     """All the records that each source of a batch ever has."""
     pools = scenario.pools
     return {name: pools[name].backlog + arrivals_by(pools[name], math.inf) for name in scenario.sources}
+
+
+def ceilings(scenario: Scenario) -> dict[str, int]:
+    """The most threads that each phase could use. In a batch, that is no more than it has records."""
+    most = {name: scenario.thread_ceiling(name) for name in scenario.phases}
+    if kind_of(scenario) != "batch" or competing_pools(scenario):
+        return most
+    records = phase_rates(scenario, batch_sizes(scenario))
+    return {name: min(count, max(math.ceil(records[name]), 1)) for name, count in most.items()}
 
 
 def mean_supply(scenario: Scenario) -> dict[str, float]:

@@ -11,7 +11,7 @@ from etlviz.scenario.fields import Quantity
 SIDE = 7
 MOST_SIDE = 12
 REPLICATIONS = 2
-_NO_BEARING = {"seed", "replications", "goal", "warmup", "tracing"}
+_NO_BEARING = {"seed", "replications", "goal", "warmup"}
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from etlviz.scenario.fields import Choice, Part, Points, Quantity
 
 MOST_POINTS = 1_000_000
 _GROUPS = ("pipelines", "pools", "limits")
-_NOT_SETTINGS = {"version", "pinned"}
+_NOT_SETTINGS = {"version", "pinned", "autoscaling", "races", "tracing"}  # a plain run does not read them
 _THOUSANDS = re.compile(r"0\d\d(?!\d)")
 
 
@@ -89,7 +89,8 @@ def read_axis(scenario: Scenario, text: str) -> Axis:
         raise InputError(
             f"{quoted(text)} should be NAME=VALUES, such as clean.load.threads=4:32:4 or orders.rate=500,800"
         )
-    setting, values = _find(scenario, name.strip()), []
+    setting = _find(scenario, name.strip())
+    values: list[Any] = []
     try:
         for item in filter(None, map(str.strip, listed.split(","))):
             if _THOUSANDS.match(item):
@@ -109,10 +110,8 @@ def around(scenario: Scenario, setting: Setting, count: int) -> Axis:
     """About this many round values, from a third of the present one to twice it, with the present one among them."""
     kind, now = setting.kind, value_at(scenario, setting.path)
     assert isinstance(kind, Quantity) and isinstance(now, int | float)
-    low, high = (
-        max(now / 3, kind.low),
-        min(max(2 * now, kind.low + count - 1) if kind.whole else 2 * now or 1, kind.high),
-    )
+    low = max(now / 3, kind.low, 1 if kind.whole and now else 0)
+    high = min(max(2 * now, low + count - 1) if kind.whole else 2 * now or 1, kind.high)
     values = [_tidy(float(f"{value:.2g}"), kind) for value in np.linspace(low, high, count)]
     values[int(np.abs(np.array(values) - now).argmin())] = now
     return Axis(setting, tuple(sorted({min(max(value, kind.low), kind.high) for value in values})))

@@ -13,7 +13,7 @@ _STYLE = """<style>
 .st-key-plan-table .etl-table { max-height: 330px; overflow: auto; }
 .st-key-plan-table td { padding-block: 3px; }
 .st-key-plan-table td:nth-child(3) { font-weight: 700; }
-.st-key-plan-headline .etl-text { font-size: 18px; font-weight: 600; }
+.st-key-plan-headline .etl-text { font-size: 17px; font-weight: 600; line-height: 1.35; }
 </style>"""
 
 

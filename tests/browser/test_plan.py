@@ -1,0 +1,37 @@
+"""Planning in the page."""
+
+from playwright.sync_api import expect
+
+from tests.browser.driving import link_to, press, scenario_of, set_field, settle, small_chain
+
+PATIENCE = 60_000
+
+
+def test_a_goal_is_planned_applied_and_then_met(visit):
+    page = visit("?view=plan" + link_to(small_chain(pipeline="<b>copy</b>")))
+    headline = page.locator(".st-key-plan-headline")
+    expect(headline).to_contain_text("It takes 3 threads to keep up", timeout=PATIENCE)
+    expect(page.locator(".st-key-plan-table")).to_contain_text("<b>copy</b>.load")
+
+    set_field(page, "Throughput", "320")
+    expect(headline).to_contain_text("the arrivals bring only 100 records/s", timeout=PATIENCE)
+    press(page, "Raise the arrivals to the goal")
+    expect(headline).to_contain_text("It takes 7 threads to meet the goal", timeout=PATIENCE)
+    press(page, "Apply this plan")
+    settle(page, final=True)
+    assert scenario_of(page).total_threads == 7
+    expect(page.locator(".etl-verdict")).to_contain_text("the goal of 320 records/s")
+    expect(page.locator(".etl-verdict")).not_to_contain_text("Misses")
+    expect(page.get_by_role("button", name="Applied")).to_be_disabled(timeout=PATIENCE)
+
+
+def test_a_cell_of_the_heat_map_applies_its_settings(visit):
+    page = visit("?view=plan" + link_to(small_chain()))
+    page.get_by_role("tab", name="Two settings at once").click()
+    cells = page.locator(".st-key-plan-heat .heatmap-label")
+    expect(cells).to_have_count(49, timeout=PATIENCE)
+    cells.last.scroll_into_view_if_needed()
+    box = cells.last.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
+    page.wait_for_function("before => location.hash !== before", arg=link_to(small_chain()))
+    assert scenario_of(page).total_threads == 7
