@@ -170,7 +170,7 @@ def scored(workload: Workload, label: str) -> list[Score]:
     note = f"best of {count}: " + ", ".join(f"{key} {value}" for key, value in settings.items())
     if policy == "fixed":  # it keeps the threads for the first week's peak
         settings = {"multiple": settings["multiple"] * _peak(workload.tuning) / _peak(workload.scoring)}
-    closer = workload.less_slowed and tried(workload.less_slowed, policy, settings)
+    closer = tried(workload.less_slowed, policy, settings) if workload.less_slowed else None
     scores = [Score(label, tried(workload.scoring, policy, settings, SCORING_REPLICATIONS), closer, note)]
     for error in (CURVE_ERROR, -CURVE_ERROR) if policy == "mpc" else ():
         trial = tried(workload.scoring, policy, {**settings, "curve_error": error}, SCORING_REPLICATIONS)

@@ -45,14 +45,14 @@ class _Task:
         self.targets = np.isin(list(scenario.pools), scenario.targets)
         pools, phases, most = len(scenario.pools), len(scenario.phases), np.array(self.allowed.most)
         self.action_space = spaces.MultiDiscrete(most - self.allowed.fewest + 1, start=self.allowed.fewest)
-        highs = {
+        highs: dict[str, Any] = {
             "time": [_LARGEST],
             **dict.fromkeys(("pool_queue", "arrival_rate"), np.full(pools, _LARGEST)),
             **dict.fromkeys(("queue", "rate"), np.full(phases, _LARGEST)),
             **dict.fromkeys(("busy", "blocked"), np.ones(phases)),
             **dict.fromkeys(("threads", "ready"), most),
         }
-        self.observation_space = spaces.Dict({key: spaces.Box(0, np.float32(high)) for key, high in highs.items()})
+        self.observation_space: Any = spaces.Dict({key: spaces.Box(0, np.float32(high)) for key, high in highs.items()})
 
     def episodes(self, count: int, chance: np.random.Generator) -> list["_Episode"]:
         batch = Batch([self.scenario.model_copy(update={"seed": int(chance.integers(2**53))})], range(count))

@@ -40,7 +40,11 @@ def _over_time(study: Study, series: Callable[[Episode], Array], title: str) -> 
 def threads(study: Study, phase: str | None = None) -> Figure:
     """Of one phase, or of all."""
     chosen = [phase in (None, name) for name in study.scenario.phases]
-    return _over_time(study, lambda episode: episode.threads[:, chosen].sum(axis=1), "Threads paid for")
+    return _over_time(
+        study,
+        lambda episode: episode.threads[:, chosen].sum(axis=1),
+        "Threads in one phase" if phase else "Threads paid for",
+    )
 
 
 def backlog(study: Study) -> Figure:

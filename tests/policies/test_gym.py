@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from etlviz.scenario import change
+from etlviz.scenario import change, dumps, load, loads
 from tests.chains import constant, exponential, single
+from tests.test_docs import ROOT, blocks
 
 gymnasium = pytest.importorskip("gymnasium")
 
@@ -54,3 +55,15 @@ def test_members_that_finish_early_start_again_alone():
     actions = np.array([[20], [1]])
     assert many.step(actions)[2].tolist() == [True, False]
     assert many.step(actions)[0]["time"].tolist() == [[0], [20]]
+
+
+def test_the_manuals_examples_run():
+    manual = (ROOT / "docs/autoscaling.md").read_text()
+    (settings,), names = blocks(manual, "yaml"), {}
+    chain = dumps(change(load("daily-peak"), {("goal",): None}))
+    assert loads(chain + settings).autoscaling.model_dump(exclude_defaults=True).keys() == {"max_threads", "phases"}
+    for example in blocks(manual, "python"):
+        exec(example, names)
+    trials = names["study"].trials
+    assert trials["mine"].thread_hours.high < trials["fixed"].thread_hours.low
+    assert names["seen"]["threads"].tolist() == [2, 8, 4]

@@ -32,7 +32,7 @@ def feeds_of(scenario: Scenario) -> list[Feed]:
     ends = dict(zip(lines, accumulate(len(line.phases) for line in lines.values()), strict=True))
     pool_place = {name: index for index, name in enumerate(scenario.pools)}
     place: dict[str, int] = {}
-    feeds = []
+    feeds: list[Feed] = []
     for name in wires.order:
         pool, outputs = scenario.pools[name], wires.outputs[name]
         inputs = [line for line in wires.inputs[name] if pool.merge != "lookup" or line == pool.main]

@@ -55,7 +55,7 @@ def foresight_bound(scenario: Scenario, late_share: float = 0.0, steps: int = 96
         return phase_rates(scenario, totals)
 
     feeds, width = feeds_of(scenario), scenario.duration / steps
-    ends = width * np.arange(1, steps + 1)
+    ends = np.linspace(width, scenario.duration, steps)
     with pacing.turn():
         arrived, due = by(ends), by(np.maximum(ends - freshness_of(scenario), 0))
     total = 0.0

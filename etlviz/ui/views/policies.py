@@ -13,7 +13,8 @@ from etlviz.ui.offers import show_rows
 
 _CHARTS = ("Threads", "Backlog", "Cost against lateness")
 _UNUSED_KEYS = {"utilisation": ("backlog", "backlog_time"), "backlog": ("utilisation",)}
-_CHART_HEIGHT = 220
+_ALL_PHASES = "all phases"
+_CHART_HEIGHT, _WIDTHS = 220, (5, 2)
 
 
 def show() -> None:
@@ -24,21 +25,21 @@ def show() -> None:
         if scenario.duration and scenario.duration <= scenario.autoscaling.startup:
             forms.show(("autoscaling",), key="policies-startup", only=("startup",))
         return
-    headline = st.container()
-    results, settings = st.columns([5, 2], gap="medium")
+    headline, progress = st.columns(_WIDTHS, gap="medium", vertical_alignment="center")
+    results, settings = st.columns(_WIDTHS, gap="medium")
+    with progress:
+        study: Study | None = jobs.result("Trying them", studies, scenario, keep_last=True)
     with settings:
         _show_settings(scenario)
-    with results:
-        area = st.container()
-        study: Study | None = jobs.result("Trying the policies", studies, scenario, keep_last=True)
+        phase = st.selectbox("Chart the threads of", [_ALL_PHASES, *scenario.phases], key="policies-phase")
     if study:
         with headline:
             is_kept = any(wording.keeps_target(study, name) for name in study.trials)
             text.say(
                 wording.headline(study), "note" if study.scenario != scenario else "good" if is_kept else "warning"
             )
-        with area:
-            _show_charts(study)
+        with results:
+            _show_charts(study, phase)
             show_rows(wording.rows(study), key="policies")
             text.say(" ".join(wording.notes(study)), "note")
     if not has_peak(scenario):
@@ -64,33 +65,18 @@ def _show_offers(scenario: Scenario) -> None:
         st.button("Open the example", on_click=page.open, args=(presets.load("daily-peak"),))
 
 
-def _show_charts(study: Study) -> None:
+def _show_charts(study: Study, phase: str) -> None:
     threads, backlog, trade_off = st.tabs(_CHARTS, key="policies-chart", on_change="rerun")
     if threads.open:
         with threads:
-            options = [None, *study.scenario.phases]
-            phase = st.session_state.get("policies-phase")
-            show_chart(
-                charts.threads(study, phase if phase in options else None), key="policies-threads", height=_CHART_HEIGHT
-            )
-            st.selectbox(
-                "Threads of",
-                options,
-                format_func=_phase_label,
-                key="policies-phase",
-                width=260,
-                label_visibility="collapsed",
-            )
+            chart = charts.threads(study, phase if phase in study.scenario.phases else None)
+            show_chart(chart, key="policies-threads", height=_CHART_HEIGHT)
     if backlog.open:
         with backlog:
             show_chart(charts.backlog(study), key="policies-backlog", height=_CHART_HEIGHT)
     if trade_off.open:
         with trade_off:
             show_chart(charts.trade_off(study), key="policies-trade-off", height=_CHART_HEIGHT)
-
-
-def _phase_label(name: str | None) -> str:
-    return f"Threads of {name or 'all phases'}"
 
 
 def _show_settings(scenario: Scenario) -> None:
