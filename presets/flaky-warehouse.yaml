@@ -3,6 +3,8 @@ name: Flaky warehouse
 description: >-
   The load takes two hours and is due in three, but the warehouse fails about every four hours and the load then
   starts over. What is the chance of making it, and would recovery points help? Open Failures.
+seed: 2
+replications: 32
 record_size: 250kB
 pools:
   exports: {records: 18000}

@@ -50,7 +50,8 @@ def summary(study: Reliability) -> list[str]:
         found.append(f"{format_share(1 - late.mean)} of records are loaded within {format_time(goal.freshness)}.")
     if hit := int(study.interrupted.sum()):
         resumed = study.resumed_in_time
-        ending = f", and {resumed.hits:,} of those still met the goal" if resumed else ""
+        met = "met the deadline" if chance else f"kept late records to {format_share(LATE_SHARE_ALLOWED)}"
+        ending = f", and {resumed.hits:,} of those still {met}" if resumed else ""
         found.append(f"{hit:,} of {counted(study.runs, 'run')} were interrupted{ending}.")
     if found and (stalls := sum(bool(outcome.stalled) for outcome in study.result.outcomes)):
         found.append(f"The chain stalls in {counted(stalls, 'run')}.")
@@ -76,33 +77,53 @@ def headline(study: Reliability) -> Figures:
 
 
 def breakdowns(study: Reliability) -> Rows:
-    """Counts and times are for one run."""
-    rows = []
-    for name, own in sorted(study.pipelines.items(), key=lambda item: item[1].uptime.mean)[:MOST_ROWS]:
-        redone = f"{format_time(own.redone_time.mean)}\n{counted(own.redone_records.mean, 'record')}"
-        points = (
-            f"{format_number(own.recovery_points.mean)} written\n{format_number(own.recovery_points_used.mean)} used"
-        )
-        replicas = study.scenario.pipelines[name].replicas
-        rows.append(
-            {
-                "Pipeline": name + f"\n{replicas} replicas" * (replicas > 1),
-                "Failures a run": cell(own.failures, format_number),
-                "Observed MTBF": cell(own.mtbf, format_time),
-                "Observed MTTR": cell(own.mttr, format_time),
-                "Uptime": cell(own.uptime, format_share),
-                "Redone a run": redone if own.redone_time.mean else NONE,
-                "Recovery points a run": points if own.recovery_points.mean else NONE,
-            }
-        )
-    return rows
+    lines = study.scenario.pipelines
+    return [
+        {
+            "Pipeline": name + f"\n{lines[name].replicas} replicas" * (lines[name].replicas > 1),
+            "Failures a run": cell(own.failures, format_number),
+            "Observed MTBF": cell(own.mtbf, format_time),
+            "Observed MTTR": cell(own.mttr, format_time),
+            "Uptime": cell(own.uptime, format_share),
+        }
+        for name, own in sorted(study.pipelines.items(), key=lambda item: item[1].uptime.mean)[:MOST_ROWS]
+    ]
+
+
+def restarts(study: Reliability) -> Rows:
+    return [
+        {
+            "Pipeline": name,
+            "Time redone a run": cell(own.redone_time, format_time),
+            "Records redone": cell(own.redone_records, format_number),
+            "Recovery points written": cell(own.recovery_points, format_number),
+            "Used": cell(own.recovery_points_used, format_number),
+        }
+        for name, own in sorted(study.pipelines.items(), key=lambda item: -item[1].redone_time.mean)[:MOST_ROWS]
+        if own.redone_time.mean or own.recovery_points.mean
+    ]
+
+
+def tables(study: Reliability) -> dict[str, Rows]:
+    """By title, leaving out those with no rows."""
+    found = {
+        "What broke": breakdowns(study),
+        "What was redone": restarts(study),
+        "How old the data is": freshness(study),
+        "How much is stored": storage(study),
+    }
+    return {title: rows for title, rows in found.items() if rows}
+
+
+def method(study: Reliability) -> str:
+    return f"Means over {counted(study.runs, 'run')}, each with its 95% interval below it."
 
 
 def freshness(study: Reliability) -> Rows:
     limit = study.scenario.goal.freshness
     return [
         {"Target": name, "Mean age of its data on arrival": cell(own.age, format_time)}
-        | ({f"Within {format_time(limit)}": cell(own.fresh_share, format_share)} if limit else {})
+        | ({f"Of what arrived, within {format_time(limit)}": cell(own.fresh_share, format_share)} if limit else {})
         for name, own in sorted(study.targets.items(), key=lambda item: -np.nan_to_num(item[1].age.mean))[:MOST_ROWS]
     ]
 

@@ -53,14 +53,9 @@ def _in_time(study: Reliability) -> Array | None:
     return (study.done_times <= (study.scenario.goal.finish_by or 0)).astype(float) if study.deadline_chance else None
 
 
-def _redone(study: Reliability) -> Array | None:
-    values = [own.redone_time.values for own in study.result.pipelines.values()]
+def _lost_time(figure: str, study: Reliability) -> Array | None:
+    values = [getattr(own, figure).values for own in study.result.pipelines.values()]
     return np.sum(values, axis=0) if any(line.failures for line in study.scenario.pipelines.values()) else None
-
-
-def _lowest_uptime(study: Reliability) -> Array | None:
-    uptimes = [study.result.pipelines[name].uptime for name in study.pipelines]
-    return min(uptimes, key=lambda uptime: uptime.mean).values if uptimes else None
 
 
 def _storage(scenario: Scenario, result: Result) -> Array | None:
@@ -91,8 +86,8 @@ MEASURES = [
     Measure("Chance of meeting the deadline", "share", "higher", partial(_of_study, _in_time)),
     Measure("Missing at the deadline", "share", "lower", partial(_of_study, lambda study: study.missing_shares)),
     Measure("Records late", "share", "lower", lambda _, result: result.totals.late_share, is_latency=True),
-    Measure("Lowest uptime", "share", "higher", partial(_of_study, _lowest_uptime)),
-    Measure("Work redone", "time", "lower", partial(_of_study, _redone)),
+    Measure("Time under repair", "time", "lower", partial(_of_study, partial(_lost_time, "repair_time"))),
+    Measure("Work redone", "time", "lower", partial(_of_study, partial(_lost_time, "redone_time"))),
     Measure("Peak storage of waiting records", "size", "lower", _storage),
     Measure("False alarms a run", "number", "lower", _false_alarms),
     Measure("Unguarded joins with orphans", "share", "lower", partial(_of_guard, "none", "runs_with_orphans")),

@@ -12,7 +12,7 @@ from etlviz.analysis.silence import Alarm, Monitor, Silences
 from etlviz.analysis.whatif import lasting
 from etlviz.engine import demand, pacing, run
 from etlviz.engine.estimate import Array
-from etlviz.engine.records import Journey, Trace, Visit, trace
+from etlviz.engine.records import Journey, Visit, trace
 from etlviz.scenario import Scenario
 
 MOST_JOURNEYS = 400  # kept for the page; the figures cover all
@@ -20,7 +20,7 @@ MOST_ALARMS = 100  # located, for each target
 MOST_GAPS = 1_500  # drawn, for each target
 SPARSER = (1, 2, 5)  # multiples of the n that was followed
 _WINDOWS = 60
-_TRIES = 8
+_TRIES = 16
 _EVENTS = 6e7  # a couple of seconds
 
 Doing = Literal["waiting", "working", "blocked"]
@@ -151,22 +151,21 @@ def _opening(scenario: Scenario) -> Scenario:
     return lasting(scenario, share * run(scenario, replications=1).totals.end_time.mean, 0.0)
 
 
-def _eventful(scenario: Scenario) -> tuple[int, Trace]:
-    """The first run with a stop that the monitor ought to notice, if one of the first few has one."""
-    window = (scenario.tracing and scenario.tracing.silence) or 0
-    tries = _TRIES if any(line.failures for line in scenario.pipelines.values()) else 1
-    for number in range(max(min(tries, affordable_runs(scenario, "records", 2 * _EVENTS)), 1)):
-        traced = trace(scenario, number)
-        if any(end - start > window for stops in traced.stops.values() for start, end in stops):
-            break
-    return number, traced
+def _most_eventful(scenario: Scenario) -> int:
+    """Of the first few runs, the one in which pipelines are stopped for longest."""
+    tries = min(_TRIES, affordable_runs(scenario, "records", _EVENTS))
+    if tries < 2 or not any(line.failures for line in scenario.pipelines.values()):
+        return 0
+    outcomes = run(scenario, "records", tries).outcomes
+    return int(np.argmax([(each.pipelines.repair_time + each.pipelines.redone_time).sum() for each in outcomes]))
 
 
 def watch(scenario: Scenario, replication: int | None = None, whole: bool = False) -> Watch:
     with pacing.part(0, 0.1):
         part = scenario if whole else _opening(scenario)
+        replication = _most_eventful(part) if replication is None else replication
     with pacing.part(0.1, 0.9):
-        replication, traced = _eventful(part) if replication is None else (replication, trace(part, replication))
+        traced = trace(part, replication)
     assert scenario.tracing
     every, window = scenario.tracing.every, scenario.tracing.silence
     with pacing.turn():

@@ -93,7 +93,7 @@ def choices(watch: Watch) -> Rows:
             {
                 "Follow one record in": f"{choice.every:,}",
                 "Shortest window with no false alarm": format_time(choice.safe_window),
-                "Stopped time that it notices": NONE if math.isnan(noticed) else f"about {noticed:.0%}",
+                "Stopped time that it notices": NONE if math.isnan(noticed) else f"{noticed:.0%}",
             }
         )
     return rows

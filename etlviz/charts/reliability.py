@@ -62,6 +62,16 @@ def finish_times(study: Reliability) -> Figure:
     return style.figure(traces, title, "Share of runs (%)", shapes=shapes, **layout)
 
 
+def late_shares(study: Reliability) -> Figure:
+    """The runs from best to worst, by their share of late records."""
+    late = np.sort(study.result.totals.late_share.values)
+    places = 100 * (np.arange(len(late)) + 0.5) / len(late)
+    hover = "%{x:.0f}% of runs have at most %{y:.3~r}% late<extra></extra>"
+    trace = style.line(places, 100 * late, "late", style.BOTTLENECK, fill="tozeroy", hovertemplate=hover)
+    trace["fillcolor"] = style.translucent(style.BOTTLENECK, 0.15)
+    return style.figure([trace], "Runs, from best to worst (%)", "Late records (%)", showlegend=False)
+
+
 def _bounds(figures: Sequence[Estimate], divisor: float) -> Array:
     return np.array([(each.mean, each.low, each.high) for each in figures]).T / divisor
 

@@ -7,8 +7,7 @@ import numpy as np
 from etlviz.analysis.tracers import Watch, age, spells
 from etlviz.analysis.tracers_table import stop_name
 from etlviz.charts import style
-from etlviz.charts.results import _short as short
-from etlviz.charts.style import Figure, Trace, fill, row_axis
+from etlviz.charts.style import Figure, Trace, fill, row_axis, short
 from etlviz.engine.records import Journey, Visit
 from etlviz.scenario.units import format_time
 

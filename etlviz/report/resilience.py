@@ -35,9 +35,9 @@ def failures(scenario: Scenario, answer: Answer) -> Section | None:
             blocks.append(Chart(reliability_charts.finish_times(study), f"When each of {study.runs:,} runs was done"))
     if caught_up := catching_up.catch_up(answer.result.scenario):
         blocks.append(Text(caught_up.text))
-    for rows in (reliability_table.breakdowns, reliability_table.freshness, reliability_table.storage):
-        blocks += _table(rows(study))
-    blocks.append(Text(f"Means over {study.runs:,} runs, each with its 95% interval below it."))
+    for rows in reliability_table.tables(study).values():
+        blocks += _table(rows)
+    blocks.append(Text(reliability_table.method(study)))
     for advice in recovery.advise(answer.result.scenario):
         chart = Chart(reliability_charts.recovery_points(advice), reliability_table.recovery_method(advice), 220)
         blocks += [Text(advice.text), chart]

@@ -29,6 +29,7 @@ def show_rows(rows: list[dict[str, str]], *, key: str) -> None:
 
 
 _TWO_LINES = """<style>
+[class*="st-key-rows-"] th { white-space: nowrap; }
 [class*="st-key-rows-"] td { white-space: pre; font-size: 12.5px; }
 [class*="st-key-rows-"] td::first-line { font-size: 15px; }
 </style>"""

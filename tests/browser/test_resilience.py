@@ -13,7 +13,7 @@ def test_from_no_failures_to_recovery_points(visit):
     page = visit(f"?view=failures{link_to(batch)}")
     press(page, "fail at random")
     expect(page.get_by_text("The chance of meeting the deadline of")).to_contain_text("from 400 runs")
-    expect(page.get_by_role("cell", name=MARKUP)).to_be_visible()
+    expect(page.get_by_role("cell", name=MARKUP).first).to_be_visible()
     press(page, "Write one every")
     assert scenario_of(page).pipelines[MARKUP].recovery_points
     assert not page.locator("img[src$='x.png']").count()

@@ -37,7 +37,7 @@ def rows(chains):
 def test_a_comparison_shows_what_a_replica_buys():
     found = rows({"one": job(), "two": job(replicas=2)})
     assert "Better: +" in found["Chance of meeting the deadline"][1]
-    assert "Better: +" in found["Lowest uptime"][1]
+    assert "Better: −" in found["Time under repair"][1]
     assert "Unguarded joins with orphans" not in found
 
 

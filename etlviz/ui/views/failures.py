@@ -64,6 +64,8 @@ def _show_chances(study: Reliability, tighten_key: str | None) -> None:
     text.figures(reliability_table.headline(study))
     if not np.isnan(study.done_times).all():
         show_chart(charts.finish_times(study), key="failures-finish", height=240)
+    elif study.result.totals.late_share.known and mishaps.is_random(study.scenario):
+        show_chart(charts.late_shares(study), key="failures-late", height=220)
     chance = study.deadline_chance
     if tighten_key and chance and study.runs == study.planned_runs and chance.high - chance.low > _WIDE:
         st.button(
@@ -86,7 +88,7 @@ def _show_recovery(scenario: Scenario, essence: Scenario) -> None:
         return
     subheading("Would recovery points pay off?")
     if not recovery.candidates(scenario):
-        text.say("No: every pipeline carries on where it stopped. They only help one whose resume is restart.")
+        text.say("No: every pipeline carries on where it stopped. They help once Resume is set to restart.")
         return
     area = st.container()
     advices = jobs.result("Trying recovery points", recovery.advise, essence, keep_last=True)
@@ -102,17 +104,11 @@ def _show_recovery(scenario: Scenario, essence: Scenario) -> None:
 
 
 def _show_tables(study: Reliability) -> None:
-    tables = {
-        "What broke": reliability_table.breakdowns(study),
-        "How old the data is": reliability_table.freshness(study),
-        "How much is stored": reliability_table.storage(study),
-    }
-    for place, (title, rows) in enumerate(tables.items()):
-        if rows:
-            subheading(title)
-            show_rows(rows, key=f"failures-{place}")
-    text.say(f"Means over {study.runs:,} runs, each with its 95% interval below it.", "note")
-    if not tables["How much is stored"]:
+    for place, (title, rows) in enumerate(reliability_table.tables(study).items()):
+        subheading(title)
+        show_rows(rows, key=f"failures-{place}")
+    text.say(reliability_table.method(study), "note")
+    if not reliability.peak_storage(study.result):
         text.say("Give a record size, under Change the failures and the goal, to see each pool's peak storage.", "note")
 
 

@@ -45,7 +45,7 @@ def _show_study(study: RaceStudy) -> None:
     text.figures(races_table.headline(study))
     names = races_table.NAMES
     guard = st.radio("Timeline under", list(names), format_func=names.__getitem__, key="races-guard", horizontal=True)
-    show_chart(timeline(study, guard), key="races-timeline", height=210)
+    show_chart(timeline(study, guard), key="races-timeline", height=230)
     text.say(races_table.MEANINGS[guard], "note")
     show_rows(races_table.guards(study), key="races-guards")
     text.say(races_table.method(study), "note")

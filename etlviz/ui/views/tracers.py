@@ -27,8 +27,10 @@ def show() -> None:
     with left:
         forms.show(("tracing",), key="tracers-form")
     with right:
-        about = "Each run has its own luck. Left empty, it is the first in which a pipeline stops, if there is one."
-        run = st.number_input("Run", 1, bounds.REPLICATIONS, None, key="tracers-run", placeholder="any", help=about)
+        about = "Each run has its own luck. Left empty, it is the one of the first few with the most stopped time."
+        run = st.number_input(
+            "Run", 1, bounds.REPLICATIONS, None, key="tracers-run", placeholder="the worst", help=about
+        )
     with st.container():
         whole = followed_share(now.essence) < 1 and st.toggle(
             "Follow the whole run, which is slow", key="tracers-whole"
