@@ -66,8 +66,9 @@ class PipelineFigures(Generic[T]):
     finish_time: T  # when its input had ended and it was empty
     uptime: T  # the share of the run that it was neither failed nor in a planned outage
     failures: T  # count of the times that its last running replica failed
+    repairs: T  # count of those failures that were over before the end
     exposed_time: T  # seconds up and with work: divided by failures, the observed MTBF
-    repair_time: T  # seconds with every replica failed: divided by failures, the observed MTTR
+    repair_time: T  # seconds with every replica failed: divided by repairs, the observed MTTR
     redone_time: T  # seconds spent on work that a restart had lost
     redone_records: T  # count
     recovery_points: T  # count written

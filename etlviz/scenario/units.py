@@ -121,6 +121,12 @@ def format_number(number: float) -> str:
     return f"{rounded:,.0f}" if 1000 <= abs(rounded) < 1e6 else f"{rounded + 0.0:g}"
 
 
+def counted(count: float, noun: str) -> str:
+    """`1 row` or `1,234 rows`; a count that is only an estimate gets three significant figures."""
+    number = f"{count:,}" if isinstance(count, int) else format_number(round(count))
+    return f"{number} {noun}{'' if number == '1' else 's'}"
+
+
 def format_time(seconds: float) -> str:
     """`12.5 ms`, `55 s`, `4 min 10 s`, `3 h 25 min`, `10 d 2 h`."""
     if abs(seconds) < 99.95:

@@ -7,7 +7,7 @@ import pytest
 
 from etlviz.engine import run
 from etlviz.engine.records import sizing
-from etlviz.scenario import InputError, parse
+from etlviz.scenario import InputError, change, parse
 from tests.chains import constant, exponential, single
 
 CENTURY = "36500d"
@@ -17,7 +17,7 @@ EXTREMES = {
     "no threads": ({"rate": 5}, {"load": constant(1, 0)}, {"duration": 5}),
     "nothing selected": ({"records": 9}, {"selectivity": 0, "load": constant(1)}, {}),
     "a million copies": ({"records": 2}, {"selectivity": 1e6, "transform": constant(1), "load": constant("1us")}, {}),
-    "the longest time": ({"records": 9}, {"load": {"time": CENTURY, "noise": {"cv": 10}}}, {}),
+    "the longest time": ({"records": 9}, {"load": {"time": CENTURY, "noise": {"cv": 10}}}, {"duration": CENTURY}),
     "the shortest run": ({"rate": 1e9}, {"load": constant("0.25us", 99)}, {"duration": "0.25us"}),
     "the rarest arrivals": ({"rate": [[0, 1e-300], [1, 0]], "repeat": 2}, {"load": constant(1)}, {"duration": CENTURY}),
     "the most threads": ({"records": 300_000}, {"load": constant(1, 100_000)}, {}),
@@ -31,13 +31,17 @@ EXTREMES = {
     "one hot partition": ({"records": 99}, {"load": constant(1, 9, partitions=9, skew=1)}, {}),
     "a batch that never fills": ({"records": 9}, {"load": constant(1, batch={"size": 1e6})}, {}),
     "instant repairs": ({"records": 9}, {"load": constant(1), "failures": {"mtbf": 0.1, "mttr": 0}}, {}),
-    "endless repairs": ({"records": 9}, {"load": constant(1), "failures": {"mtbf": 0.1, "mttr": CENTURY}}, {}),
+    "endless repairs": (
+        {"records": 9},
+        {"load": constant(1), "failures": {"mtbf": 0.1, "mttr": CENTURY}},
+        {"duration": 99},
+    ),
     "an empty outage": ({"records": 9}, {"load": constant(1), "outages": [[0, 0], [1, 4], [2, 3]]}, {}),
     "a warm-up past the finish": ({"records": 9}, {"load": constant(1)}, {"warmup": 50, "duration": 60}),
     "the smallest quota": (
         {"records": 9},
         {"load": constant(1)},
-        {"limits": {"q": {"phases": "work.load", "rate": 1e-9}}},
+        {"limits": {"q": {"phases": "work.load", "rate": 1e-9}}, "duration": 99},
     ),
     "a queue past the cohorts": (
         {"rate": 9e4},
@@ -60,6 +64,12 @@ def test_an_extreme_scenario_gives_finite_figures(name):
 def test_too_many_events_are_refused_before_any_is_run():
     with pytest.raises(InputError, match="Use the flow engine"):
         run(single({"records": 1e12}, {"load": constant("1ms")}), "records")
+
+
+@pytest.mark.parametrize("name", ["the longest time", "endless repairs", "the smallest quota"])
+def test_a_run_that_would_pass_a_century_is_refused(name):
+    with pytest.raises(InputError, match="limit of 100 years"):
+        run(change(single(*EXTREMES[name][:2], **EXTREMES[name][2]), {("duration",): None}), "records")
 
 
 def test_too_many_records_in_hand_are_refused():

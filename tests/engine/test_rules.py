@@ -42,6 +42,15 @@ def test_a_paused_phase_is_idle_and_its_chain_stalled():
     assert (result.phases["work.load"].idle.mean, result.throughput.mean, result.stalled) == (1, 0, ("in",))
 
 
+def test_a_paused_batch_goes_on_when_it_is_given_threads():
+    batch = records.Batch([single({"records": 4}, {"load": constant(1, 0)})], range(1))
+    batch.advance(5)
+    batch.advance(10)
+    batch.set_threads({"work.load": 2})
+    batch.advance()
+    assert batch.results()[0].finish_time.mean == 12
+
+
 def test_a_step_at_rate_zero_pauses_arrivals_and_a_last_one_ends_them():
     result = simulate(single({"rate": [[0, 1000], [10, 0], [20, 500], [30, 0]]}, load("1ms", 9)), 16)
     assert result.pools["out"].entered.mean == pytest.approx(15_000, rel=0.005)

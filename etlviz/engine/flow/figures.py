@@ -80,6 +80,7 @@ def _pipelines(lanes: Lanes, lane: int) -> PipelineFigures[Array]:
         finish_time=np.where(ended, lanes.endings.ends_at[network.last_stages, lane], np.nan),
         uptime=1 - _ratio(lanes.ledger.down[:, lane], lanes.now[lane]),
         failures=counts["failures"],
+        repairs=counts["failures"] - (breakdowns.up[:, lane] == 0 if breakdowns else 0),
         exposed_time=np.where(breakdowns.fallible[:, lane] if breakdowns else False, counts["exposed"], np.nan),
         repair_time=counts["repairing"],
         redone_time=counts["redone"],

@@ -112,12 +112,17 @@ class Replication:
         """Run up to a tick, or to the end."""
         until = min(until, self.end)
         for stop in sorted({self.warmup, self.deadline + 1, until}):
-            if self.now < stop <= until and not self.is_over:
+            if self.now < stop <= until and self.status != state.FINISHED:
                 self._run_to(stop, on_turn)
-                if self.now == self.warmup:
+                if self.status == state.STILL and until < self.end:
+                    self._stand_still_to(stop, on_turn)
+                if self.now == stop == self.warmup:
                     self._end_warmup()
-                if self.now == self.deadline + 1:
+                if self.now == stop == self.deadline + 1:
                     self.entered_by_deadline = self.run.pools["entered"].copy()
+        is_cut_off = self.is_over and self.status != state.FINISHED and self.run.clock[0]["open_ended"]
+        if is_cut_off and stalls.can_move(self.run, self.blueprint):
+            raise InputError("the run lasts longer than the limit of 100 years. Check the units, or give it a duration")
 
     def set_threads(self, name: str, threads: int) -> None:
         """Change a phase's threads from now on, just as a step in its schedule would."""
@@ -152,6 +157,12 @@ class Replication:
             on_turn()
             if clock["effort"] > self._most_effort:
                 raise self._never_ending()
+
+    def _stand_still_to(self, stop: int, on_turn: Callable[[], None]) -> None:
+        """Let time pass in a stalled chain, which new threads may yet set going."""
+        self.run.clock["open_ended"] = False
+        self._run_to(stop, on_turn)
+        self.run.clock["open_ended"], self.status = True, state.STILL
 
     def _never_ending(self) -> InputError:
         links = self.run.links

@@ -102,6 +102,7 @@ def _pipelines(links: NDArray[Any], stages: NDArray[Any], now: int) -> PipelineF
         finish_time=np.where(links["ended"], links["ended_at"] / TICKS, np.nan),
         uptime=1 - _ratio(links["down_time"], now, 0.0),
         failures=links["failures"].astype(float),
+        repairs=links["failures"] - (links["up"] == 0).astype(float),
         exposed_time=np.where(stages["fallible"][links["first"]], links["exposed_time"] / TICKS, np.nan),
         repair_time=links["repair_time"] / TICKS,
         redone_time=links["redone_time"] / TICKS,
