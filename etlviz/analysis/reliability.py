@@ -109,7 +109,7 @@ class Reliability:
                 found[name] = Breakdowns(
                     own.failures,
                     ratio(own.exposed_time.values, own.failures.values),
-                    ratio(own.repair_time.values, own.failures.values),
+                    ratio(own.repair_time.values, own.repairs.values),
                     ratio(own.uptime.values * lengths, lengths, 1.0),
                     own.redone_time,
                     own.redone_records,

@@ -127,9 +127,9 @@ def _choice(every: int, watched: list[tuple[Silences, Array]], windows: Array) -
 
 
 def _windows(watched: dict[int, list[tuple[Silences, Array]]], chosen: float | None) -> Array:
-    """From the usual gap between tracers to past the longest."""
-    lengths = [np.concatenate([gaps.ends - gaps.starts for gaps, _ in each]) for each in watched.values()]
-    shortest = max(min(float(lengths[0].mean()), chosen or math.inf) / 1.5, 1e-9)
+    """From below the usual gap between tracers to past the longest that no stop explains."""
+    lengths = [np.concatenate([gaps.innocent for gaps, _ in each]) for each in watched.values()]
+    shortest = max(min(float(lengths[0].mean()), chosen or math.inf) / 1.5, (chosen or 0) / 1000, 1e-9)
     return np.geomspace(shortest, 1.5 * max(lengths[-1].max(), chosen or 0, shortest), _WINDOWS)
 
 

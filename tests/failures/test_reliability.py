@@ -64,6 +64,13 @@ def test_observed_mtbf_mttr_and_uptime():
     assert own.uptime.mean == pytest.approx(0.8, abs=0.004)
 
 
+def test_a_repair_that_the_end_cuts_off_does_not_shorten_the_observed_mttr():
+    """Half the runs end in a repair. Counting those as repairs would give 6.7 s."""
+    line = {"load": constant(1), "failures": {"mtbf": 10, "mttr": 10}}
+    study = studied(single({"records": "unlimited"}, line, duration=25))
+    assert covers(study.pipelines["work"].mttr, 10) and study.pipelines["work"].mttr.low > 8
+
+
 def test_a_job_that_restarts_from_nothing():
     study = studied(job(resume="restart", deadline=WORK + 0.01))
     assert covers(study.result.finish_time, 220 * math.expm1(WORK / 200))
