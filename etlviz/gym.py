@@ -1,4 +1,4 @@
-"""Gymnasium environments in which an agent sets a chain's threads. They need `pip install etlviz[gym]`."""
+"""Gymnasium environments in which an agent sets a chain's threads. They need the extra `gym`."""
 
 import os
 from dataclasses import dataclass

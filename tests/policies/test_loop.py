@@ -15,6 +15,7 @@ from etlviz.analysis.autoscaling.trial import episode
 from etlviz.charts import policies as charts
 from etlviz.cli import main
 from etlviz.engine import run
+from etlviz.report.policies import section
 from etlviz.scenario import InputError, change, dumps, edits, load, loads
 from tests.chains import ALL_FEATURES, constant, exponential, random_chain, single
 
@@ -124,6 +125,7 @@ def test_own_policies_are_copied_and_compared_with_the_others():
         ({("autoscaling", "hpa", "utilisation"): 80}, "autoscaling.hpa.utilisation"),
         ({("autoscaling", "mpc", "code"): "print(1)"}, "unknown key"),
         ({("autoscaling", "hpa", "period"): "1us"}, "Set a longer period"),
+        ({("duration",): None, ("autoscaling", "ds2", "period"): "1us"}, "autoscaling.ds2.period"),
         ({("pools", "in", "records"): "unlimited"}, "Give it a rate"),
         ({("pools", "in", "rate"): 1e9, ("autoscaling", "slowdown"): 1}, "Raise autoscaling.slowdown"),
     ],
@@ -148,6 +150,22 @@ def test_a_slowed_chain_needs_the_same_threads():
     assert slowdown_of(scenario, 6e6) == 1
     assert slowdown_of(change(scenario, {("duration",): "10d"}), 6e6) == 40
     assert slowdown_of(change(scenario, {("duration",): "10d", ("goal", "freshness"): 10}), 6e6) == 6
+
+
+@pytest.mark.parametrize("source", [{"records": 0}, {"rate": 0}, {"rate": 1e-6}])
+def test_a_chain_without_records_says_so(source):
+    study = compare_policies(single(source, {"load": constant(1)}, duration=600, replications=2))
+    assert wording.headline(study) == "No record reaches a target under any policy."
+    assert json.loads(json.dumps(study.to_json(), allow_nan=False))["policies"]["mpc"]["late_share"] is None
+    assert all(chart(study)["layout"] for chart in (charts.threads, charts.backlog, charts.trade_off))
+
+
+def test_the_report_has_a_section_where_policies_are_of_use():
+    steady = single({"rate": 2}, {"load": constant(1, 9)}, duration=3600, replications=2, goal={"price": 2})
+    assert section(steady, None) is None
+    headline, table, *_ = section(change(steady, {("autoscaling", "startup"): 60}), None).blocks
+    assert (table.head[:3], table.rows[0][:3]) == (["Policy", "Thread-hours", "Cost"], ["fixed", "3", "6"])
+    assert headline.text.startswith("The cheapest policy")
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -1,6 +1,7 @@
 """DS2 as Flink's autoscaler applies it: size every phase at once, from what a busy thread is seen to do."""
 
 from collections import deque
+from itertools import count
 from math import ceil, inf
 
 from etlviz.analysis.autoscaling.damping import RecentMost
@@ -10,18 +11,23 @@ from etlviz.analysis.autoscaling.observation import Observation
 from etlviz.engine.records import Reading
 from etlviz.scenario import Scenario
 
+_MOST_READINGS = 200
+
 
 class Ds2:
     def __init__(self, scenario: Scenario) -> None:
         self._settings = settings = scenario.autoscaling.ds2
         self.period, self._feeds, self._allowed = settings.period, feeds_of(scenario), Allowed(scenario)
         self.starts_with = self._allowed.nearest([phase.threads_at(0) or 1 for phase in scenario.phases.values()])
-        self._readings: deque[Reading] = deque(maxlen=min(ceil(settings.window / self.period), 10**6))
-        self._windows = [RecentMost(settings.scale_down_window, count) for count in self.starts_with]
+        periods = ceil(settings.window / self.period)
+        self._stride, self._decisions = ceil(periods / _MOST_READINGS), count()
+        self._readings: deque[Reading] = deque(maxlen=ceil(periods / self._stride))
+        self._windows = [RecentMost(settings.scale_down_window, first) for first in self.starts_with]
         self._times: list[float | None] = [None] * len(self.starts_with)  # busy seconds a record: 1 / true rate
 
     def decide(self, seen: Observation) -> Counts:
-        self._readings.append(seen.before)
+        if next(self._decisions) % self._stride == 0:
+            self._readings.append(seen.before)
         then, now, settings = self._readings[0], seen.now, self._settings
         handled, busy = (now.phase_handled - then.phase_handled).tolist(), (now.phase_busy - then.phase_busy).tolist()
         self._times = [b / n if n else last for b, n, last in zip(busy, handled, self._times, strict=True)]
@@ -44,5 +50,5 @@ class Ds2:
                 most = steady / emptiest + catching_up if emptiest > 0 else inf
                 is_within_bounds &= wanted[phase] == current or steady / fullest + catching_up <= current <= most
         phases = zip(self._windows, wanted, seen.threads, strict=True)
-        damped = [window.damp(now.time, count, current) for window, count, current in phases]
+        damped = [window.damp(now.time, new, current) for window, new, current in phases]
         return seen.threads if is_within_bounds else damped
