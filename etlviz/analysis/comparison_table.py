@@ -7,6 +7,7 @@ import numpy as np
 from etlviz.analysis.changes import changes
 from etlviz.analysis.comparison import MEASURES, Trial, paired_difference
 from etlviz.analysis.measure import Measure, span
+from etlviz.analysis.mishaps import is_random
 from etlviz.engine import Estimate
 from etlviz.scenario.units import format_share
 
@@ -43,6 +44,8 @@ def method(trials: Mapping[str, Trial]) -> str:
         text += ". The seeds differ, so the runs share no random numbers and the intervals are wider."
     if results[0].engine == "flow":
         text += " All were simulated as a flow, and the intervals include that engine's own error."
+    if any(is_random(result.scenario) for result in results):
+        text += " The figures on failures come from more runs, as a chance needs."
     return f"{text} A difference whose interval includes zero is within the noise."
 
 

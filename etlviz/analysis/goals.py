@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from etlviz.analysis.chance import Chance
 from etlviz.analysis.findings import GoalCheck, Pace
+from etlviz.analysis.mishaps import is_random
 from etlviz.analysis.wording import counted
 from etlviz.engine import Estimate, Result
 from etlviz.scenario.units import format_rate, format_share, format_time
@@ -29,6 +31,15 @@ def _throughput(result: Result, pace: Pace, goal: float) -> GoalCheck:
     return GoalCheck("throughput", met, f"{_OPENINGS[met]} {aim}, at {format_rate(pace.throughput)}.")
 
 
+def _by_luck(aim: str, judged: int, runs: int) -> str:
+    if judged < runs:
+        return f"Meets {aim} on average; see Failures for the chance."
+    least = Chance(runs, runs).low
+    return (
+        f"Meets {aim} in {runs} of {counted(runs, 'run')}, which shows only a chance above {least:.0%}; see Failures."
+    )
+
+
 def _deadline(result: Result, pace: Pace, goal: float) -> GoalCheck:
     aim = f"the deadline of {format_time(goal)}"
     finish = pace.backlog.cleared_time if pace.backlog and not result.scenario.is_finite else pace.finish_time
@@ -44,6 +55,8 @@ def _deadline(result: Result, pace: Pace, goal: float) -> GoalCheck:
         return GoalCheck("finish_by", False, f"Misses {aim} by {format_time(finish - goal)}.")
     if result.finish_time and not _within(result.finish_time, goal):
         return GoalCheck("finish_by", None, f"{_OPENINGS[None]} {aim}.")
+    if is_random(result.scenario):  # a few lucky runs are no promise
+        return GoalCheck("finish_by", True, _by_luck(aim, len(in_time), result.replications))
     return GoalCheck("finish_by", True, f"Meets {aim} with {format_time(goal - finish)} to spare.")
 
 

@@ -175,3 +175,9 @@ def test_the_chain_follows_a_phase_until_the_next_limit():
     assert [each.mean for each in curve.chain] == pytest.approx([min(own[a], 500) for a in curve.tried], rel=0.04)
     with pytest.raises(InputError, match=r"Did you mean 'a\.load'"):
         throughput_by_threads(scenario, "a.lod")
+
+
+def test_a_deadline_met_in_a_few_lucky_runs_is_not_promised():
+    line = {"load": constant(1), "failures": {"mtbf": "1d", "mttr": "1h"}}
+    [goal] = answer(single({"records": 10}, line, goal={"finish_by": 60})).verdict.goals
+    assert "in 8 of 8 runs, which shows only a chance above 63%" in goal.text
