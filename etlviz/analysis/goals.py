@@ -36,7 +36,7 @@ def _by_luck(aim: str, judged: int, runs: int) -> str:
         return f"Meets {aim} on average; see Failures for the chance."
     least = Chance(runs, runs).low
     return (
-        f"Meets {aim} in {runs} of {counted(runs, 'run')}, which shows only a chance above {least:.0%}; see Failures."
+        f"Meets {aim} in {runs} of {counted(runs, 'run')}, which shows a chance above {least:.0%}; see Failures."
     )
 
 

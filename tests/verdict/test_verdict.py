@@ -180,4 +180,4 @@ def test_the_chain_follows_a_phase_until_the_next_limit():
 def test_a_deadline_met_in_a_few_lucky_runs_is_not_promised():
     line = {"load": constant(1), "failures": {"mtbf": "1d", "mttr": "1h"}}
     [goal] = answer(single({"records": 10}, line, goal={"finish_by": 60})).verdict.goals
-    assert "in 8 of 8 runs, which shows only a chance above 63%" in goal.text
+    assert "in 8 of 8 runs, which shows a chance above 63%" in goal.text
