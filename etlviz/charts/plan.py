@@ -91,7 +91,8 @@ def gains(found: Margins) -> Figure:
             for name, value, noise in zip(found.gains, mean, is_noise, strict=True)
         ],
     }
-    figure = _bars(list(found.gains), [trace], title)
+    nothing = {"text": "No phase gains from one more", "xref": "paper", "yref": "paper", "showarrow": False}
+    figure = _bars(list(found.gains), [trace], title, annotations=[nothing] if mean.max() < reach / 100 else [])
     figure["layout"]["xaxis"]["range"] = [
         1.05 * min(np.nan_to_num(2 * mean - high).min(), 0) / divisor,
         reach / divisor,

@@ -119,6 +119,12 @@ def test_an_address_with_no_scheduler_is_refused(monkeypatch):
         pass
 
 
+@pytest.mark.parametrize("address", ["", "foo://", "127.0.0.1", "tcp://127.0.0.1:port", "127.0.0.1:99999"])
+def test_a_malformed_address_is_refused(address):
+    with pytest.raises(InputError, match="should be an address like"), spread.dask_cluster(address):
+        pass
+
+
 def test_a_cluster_that_loses_a_worker_gives_the_same_figures(tmp_path):
     from distributed import Client, Scheduler, SpecCluster
 

@@ -16,6 +16,7 @@ from etlviz.scenario import Scenario, bounds
 
 FREE, FREE_LATENCY = 0.01, 0.05  # the largest losses that count as none
 MOST_PHASES = 24
+_FEWEST_TRIALS = 100  # today's threads can be far from the fewest
 _EITHER_WAY = (-float("inf"), float("inf"))
 
 
@@ -49,6 +50,7 @@ def _without_the_free(scenario: Scenario, threads: Threads, engine: EngineName, 
     aimed |= {"keep_up": KEEPS_UP, "throughput": goal.throughput or 0.0}
     keys += [key for key in ("latency_p95", "freshness") if key in aimed and key not in keys]  # type: ignore[misc]
     trials = Trials(scenario, engine, keys, threads, multiple)
+    trials.allowed = max(trials.allowed, _FEWEST_TRIALS)
     needs: Levels = {}
     for key, level in trials.levels([threads])[0].items():
         nearly = level * (1 - (FREE_LATENCY if key in ("latency_p95", "freshness") else FREE))

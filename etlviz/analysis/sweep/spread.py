@@ -1,5 +1,6 @@
 """Running a grid on this machine's cores, or on a Dask cluster."""
 
+import logging
 import multiprocessing
 import signal
 from collections import deque
@@ -61,8 +62,16 @@ def dask_cluster(address: str, on_no_workers: Callable[[], None] = lambda: None)
     """The scheduler gives a lost worker's points to the others."""
     try:
         from distributed import Client, KilledWorker
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise InputError("--scheduler needs Dask: pip install 'etlviz[dask]'") from None
+    for name in ("distributed", "distributed.client"):  # they log a traceback for each fault reported below
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    try:  # a client that is given a malformed address cannot be closed
+        if not 0 < get_address_host_port(address)[1] < 2**16:
+            raise ValueError
+    except ValueError:
+        raise InputError(f"--scheduler: {quoted(address)} should be an address like tcp://HOST:8786") from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
