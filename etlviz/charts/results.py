@@ -7,7 +7,7 @@ import numpy as np
 
 from etlviz.analysis import strain
 from etlviz.charts import style
-from etlviz.charts.style import Figure, Trace, escape
+from etlviz.charts.style import Figure, Trace, escape, short
 from etlviz.engine import LATENCY_EDGES, Result, band
 from etlviz.engine.estimate import Array
 
@@ -15,12 +15,7 @@ Results = Mapping[str, Result]
 
 MOST_LINES = 8
 MOST_ROWS = 24
-_LABEL_LENGTH = 36
 _SHARE_COLOURS = {"busy": style.BUSY, "blocked": style.BLOCKED, "idle": style.translucent(style.IDLE, 0.35)}
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= _LABEL_LENGTH else f"{name[:16]}…{name[17 - _LABEL_LENGTH :]}"
 
 
 def _largest(sizes: Array, most: int) -> list[int]:
@@ -32,7 +27,7 @@ def _banded(x: Array, values: Array, name: str, index: int, dash: str) -> list[T
     mean, low, high = band(values)
     return [
         style.band(x, np.maximum(low, 0), high, style.colour(index), name),
-        style.line(x, mean, _short(name), style.colour(index), dash, legendgroup=escape(name)),
+        style.line(x, mean, short(name), style.colour(index), dash, legendgroup=escape(name)),
     ]
 
 
@@ -58,6 +53,9 @@ def _lines(results: Results, series: Sequence[tuple[str, Array, Array]], y: str,
         for i, (name, times, values) in enumerate(series)
         for trace in _banded(times / divisor, values, name, i, style.dash(i - solid))
     ]
+    # The wide bands of a first answer may run off the top, so that they do not flatten the lines.
+    top = 1.25 * max((float(values.max()) for _, _, values in series), default=0) or 1
+    layout.setdefault("yaxis", {"autorangeoptions": {"clipmax": top}})
     return style.figure(traces, title, y, meta={"seconds": divisor}, showlegend=True, hovermode="x unified", **layout)
 
 
@@ -73,7 +71,7 @@ def _waiting(result: Result) -> tuple[list[str], Array]:
         for i, (name, pool) in enumerate(scenario.pools.items())
         if pool.records != "unlimited" and (name not in targets or pool.merge != "union")
     }
-    visible = timeline.phase_queue.max(axis=(0, 1)) > 0.01 * timeline.pool_queue.max()
+    visible = timeline.phase_queue.mean(axis=0).max(axis=0) > max(3, 0.01 * timeline.pool_queue.max())
     inside = {
         i: f"before {name}" for i, (name, phase) in enumerate(scenario.phases.items()) if phase.queue and visible[i]
     }
@@ -103,7 +101,7 @@ def time_shares(results: Results) -> Figure:
     names = list(first)
     busiest = _largest(np.nan_to_num([first[name].busy.mean for name in names]), max(MOST_ROWS // len(results), 1))
     rows = [
-        (_short(names[i]) + (f" · {_short(title)}" if len(results) > 1 else ""), result.phases[names[i]])
+        (short(names[i]) + (f" · {short(title)}" if len(results) > 1 else ""), result.phases[names[i]])
         for i in busiest
         for title, result in results.items()
         if names[i] in result.phases
@@ -141,7 +139,7 @@ def bottleneck_over_time(results: Results) -> Figure:
         {
             "type": "bar",
             "orientation": "h",
-            "name": escape(_short(name)),
+            "name": escape(short(name)),
             "y": [rows.index(spell.name) for spell in some],
             "base": [spell.start / divisor for spell in some],
             "x": [(spell.end - spell.start) / divisor for spell in some],
@@ -160,7 +158,7 @@ def bottleneck_over_time(results: Results) -> Figure:
         title,
         "Closest to its capacity",
         xaxis={"range": [0, end / divisor]},
-        yaxis=style.row_axis([_short(name) for name in rows]),
+        yaxis=style.row_axis([short(name) for name in rows]),
         meta={"seconds": divisor},
         uniformtext={"mode": "hide", "minsize": 11},
         bargap=0.3,

@@ -25,6 +25,7 @@ NEUTRAL = "#7B8794"
 PALETTE = ("#2B8AD0", "#E0700F", "#0FA37F", "#C56BA5", "#8A74E0", "#B39B00", "#56B4E9", "#8C6D5A")
 _DASHES = ("solid", "dash", "dot", "dashdot", "8px,3px,2px,3px,2px,3px", "4px,2px", "14px,4px", "1px,5px")
 _HATCHES = ("", "/", ".", "x", "|", "-")
+_LABEL_LENGTH = 36
 _TIME_UNITS = ((86400.0, "d"), (3600.0, "h"), (60.0, "min"), (1.0, "s"), (1e-3, "ms"))
 
 
@@ -44,6 +45,10 @@ def translucent(hex_colour: str, opacity: float) -> str:
 def escape(text: str) -> str:
     """Keep Plotly from reading tags, `%{...}` templates or `$...$` formulas in a user's text."""
     return html.escape(text, quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
+
+
+def short(name: str) -> str:
+    return name if len(name) <= _LABEL_LENGTH else f"{name[:16]}…{name[17 - _LABEL_LENGTH :]}"
 
 
 def time_axis(seconds: float, title: str = "Time") -> tuple[float, str]:

@@ -10,16 +10,18 @@ import streamlit as st
 
 from etlviz.ui import assets, state, text
 
-# Streamlit sends this script on every run, so it only fetches the bundle.
+# Streamlit sends this script on every run, so it only fetches the bundle. A page that outlives an upgrade reloads.
 _LOADER = """
-const bundle = import(location.origin + location.pathname.replace(/\\/?$/, "/") + "%s");
+const folder = location.origin + location.pathname.replace(/\\/?$/, "/") + "%s";
+if ((window.etlvizAssets ??= folder) !== folder) location.reload();
+const bundle = import(folder + "/%s.js");
 export default async (host) => (await bundle).default(host);
 """
 
 
 @cache
 def _registered(name: str) -> Callable[..., Any]:
-    return st.components.v2.component(f"etlviz_{name}", js=_LOADER % f"{assets.folder()}/{name}.js")
+    return st.components.v2.component(f"etlviz_{name}", js=_LOADER % (assets.folder(), name))
 
 
 def mount(name: str, *, key: str, data: Any, on_event: Callable[[Any], None] | None = None) -> None:

@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from etlviz.analysis.answer import Answer
+from etlviz.charts.captions import limiting_phases
 from etlviz.scenario import PHASE_KINDS, Phase, Pipeline, Pool, Scenario
 from etlviz.ui import forms, state
 from etlviz.ui.forms import changes, group
@@ -18,19 +19,19 @@ class Focus(NamedTuple):
     phase: str  # for a pool, the first that reads it or else the last that loads it; "" when there is none
 
 
-def limiting_phases(scenario: Scenario, answer: Answer | None) -> list[str]:
-    """The phases at the bottleneck, which may be a limit that they share."""
-    names = answer.diagnosis.bottlenecks if answer else ()
+def _limiting(scenario: Scenario, answer: Answer | None) -> list[str]:
+    """The answer may be older than the scenario, and name a phase that has gone."""
     phases = scenario.phases
-    shared = {name: limit.phases for name, limit in scenario.limits.items()}
-    return [phase for name in names for phase in shared.get(name, [name]) if phase in phases]
+    return [
+        name for name in limiting_phases(scenario, answer.diagnosis.bottlenecks if answer else ()) if name in phases
+    ]
 
 
 def focus(answer: Answer | None) -> Focus | None:
-    """What the user selected, or else the bottleneck."""
+    """What the user selected, or else the bottleneck; in a pipeline that has none, its slowest phase."""
     page = state.current()
     scenario, (kind, name) = page.scenario, page.selected or ("", "")
-    limiting = limiting_phases(scenario, answer)
+    limiting = _limiting(scenario, answer)
     if kind == "pool" and name in scenario.pools:
         near = [f"{key}.{next(iter(line.phases))}" for key, line in scenario.pipelines.items() if line.source == name]
         return Focus(kind, name, next(iter(near + limiting), ""))
@@ -38,7 +39,10 @@ def focus(answer: Answer | None) -> Focus | None:
         if not scenario.pipelines:
             return Focus("pool", next(iter(scenario.pools)), "") if scenario.pools else None
         name = limiting[0].rpartition(".")[0] if limiting else next(iter(scenario.pipelines))
-    own = [f"{name}.{kind}" for kind in scenario.pipelines[name].phases]
+    slowest_first = sorted(
+        scenario.pipelines[name].phases.items(), key=lambda item: item[1].capacity(item[1].most_threads)
+    )
+    own = [f"{name}.{kind}" for kind, _ in slowest_first]
     return Focus("pipeline", name, next(phase for phase in [page.phase, *limiting, *own] if phase in own))
 
 
@@ -48,7 +52,7 @@ def show(answer: Answer | None) -> None:
     groups = _pool_groups if chosen and chosen.kind == "pool" else _pipeline_groups
     main, more = groups(scenario, chosen) if chosen else ([], [])
     if chosen:
-        data["chooser"] = _chooser(scenario, chosen, limiting_phases(scenario, answer))
+        data["chooser"] = _chooser(scenario, chosen, _limiting(scenario, answer))
     limits = fields_at(scenario, ("limits",))
     if chosen and chosen.phase:
         limits.append(action("Add a quota or a pool of connections", ("limits",), chosen.phase))
@@ -140,6 +144,7 @@ def _pool_groups(scenario: Scenario, chosen: Focus) -> tuple[list[Any], list[Any
 
 def _input_fields(scenario: Scenario, chosen: Focus | None) -> list[Field]:
     sources = [name for name in scenario.sources if not chosen or chosen[:2] != ("pool", name)]
+    ambiguous = len(sources) > 1 or (chosen and chosen.kind == "pool")
     fields: list[Field] = []
     for name in sources[:_SOURCES_SHOWN]:
         pool = scenario.pools[name]
@@ -148,7 +153,7 @@ def _input_fields(scenario: Scenario, chosen: Focus | None) -> list[Field]:
         )
         if isinstance(pool.rate, tuple) and any(rate for _, rate in pool.rate):
             own.insert(0, peak_field(scenario, name))
-        fields += [item | {"label": f"{item['label']}: {name}"} for item in own] if len(scenario.sources) > 1 else own
+        fields += [item | {"label": f"{item['label']}: {name}"} for item in own] if ambiguous else own
     return [*fields, field(scenario, ("duration",))]
 
 

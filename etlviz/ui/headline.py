@@ -8,6 +8,7 @@ import streamlit as st
 from etlviz.analysis.answer import Answer
 from etlviz.analysis.measure import span
 from etlviz.engine import Estimate
+from etlviz.scenario import Problem
 from etlviz.scenario.units import format_number, format_rate, format_share, format_time
 from etlviz.ui import jobs, live, state, text
 
@@ -19,6 +20,7 @@ _QUIET_SECONDS = 2.0  # tightening that is over sooner needs no progress bar
 
 
 def show(now: live.Live) -> None:
+    page = state.current()
     st.html(_card(now))
     with st.container(key="status"):
         if now.job and now.working:
@@ -26,6 +28,10 @@ def show(now: live.Live) -> None:
             jobs.show_progress(label, now.key, now.job, now.revision, quiet_for=quiet)
         elif not now.job and not now.problems:
             _wait_for_engine()
+        elif now.answer and now.answer.verdict.tone != "good" and page.view != "plan":
+            st.button(
+                "Find the cheapest fix →", key="to-plan", type="tertiary", on_click=setattr, args=(page, "view", "plan")
+            )
 
 
 @st.fragment(run_every=jobs.POLL_SECONDS)
@@ -38,8 +44,10 @@ def _wait_for_engine() -> None:
 def _card(now: live.Live) -> str:
     if now.problems:
         if not state.current().scenario.pipelines:
-            return _message("unfinished", "Draw a chain.", ["Add pools, then drag from one to another to join them."])
-        lines = [str(problem) for problem in now.problems[:_PROBLEMS_SHOWN]]
+            return _message(
+                "unfinished", "Draw a chain.", ["Add pools, then drag from one to another to connect them."]
+            )
+        lines = [_spelled_out(problem) for problem in now.problems[:_PROBLEMS_SHOWN]]
         rest = len(now.problems) - len(lines)
         return _message("unfinished", "This chain cannot run yet.", [*lines, *[f"and {rest} more"] * (rest > 0)])
     if now.job is None:
@@ -57,6 +65,11 @@ def _card(now: live.Live) -> str:
     return _frame(
         verdict.tone, stage, verdict.headline, f"<p>{escape(detail)}</p>{notes}", text.figures_html(figures(now.shown))
     )
+
+
+def _spelled_out(problem: Problem) -> str:
+    line = problem.message if problem.kind == "scenario" else f"{problem.kind} “{problem.name}”: {problem.message}"
+    return f"{line[0].upper()}{line[1:]}."
 
 
 def _message(tone: str, sentence: str, lines: list[str]) -> str:
@@ -81,7 +94,10 @@ def figures(answer: Answer) -> Iterator[tuple[str, str, str]]:
     result = answer.result
     if finish := result.finish_time:
         yield "Finishes in", format_time(finish.mean), _interval(finish, format_time)
-    yield _throughput(answer)
+    # A graph of tasks passes one token along, so its records and queues say nothing.
+    counts_records = not finish or any(pool.rate or pool.backlog > 1 for pool in result.scenario.pools.values())
+    if counts_records:
+        yield _throughput(answer)
     if not finish and result.latency.p95.known:
         p95 = result.latency.p95
         if answer.verdict.steady_latency:
@@ -89,9 +105,9 @@ def figures(answer: Answer) -> Iterator[tuple[str, str, str]]:
         else:
             yield "Latency", "Not steady", "depends on the run's length"
     queues = {name: pool.peak_queue for name, pool in result.pools.items() if not result.scenario.pools[name].records}
-    if queues := {name: queue for name, queue in queues.items() if queue.mean > 0}:
+    if counts_records and (queues := {name: queue for name, queue in queues.items() if queue.mean > 0}):
         name = max(queues, key=lambda name: queues[name].mean)
-        yield "Longest queue", format_number(round(queues[name].mean)), f"in {name}"
+        yield "Peak queue", format_number(round(queues[name].mean)), f"at {name}"
     if result.limits:
         name = max(result.limits, key=lambda name: result.limits[name].load.mean)
         yield "Fullest shared limit", format_share(result.limits[name].load.mean), name

@@ -105,6 +105,9 @@ def test_schedules_batches_and_limits_are_set_in_the_panel(visit):
     assert scenario.phases["copy.load"].batch.size == 4
     assert scenario.limits["limit 1"].rate == 30
     assert "Fullest shared limit" in verdict(page)
+    press(page, "Find the cheapest fix")
+    expect(page.get_by_role("heading", name="What is the cheapest fix?")).to_be_visible()
+    assert "?view=plan#" in page.url
 
 
 def test_markup_in_names_stays_text_in_every_chart(visit):

@@ -42,6 +42,7 @@ def test_behind_nginx_a_page_comes_back_after_the_server_is_killed(visit, tmp_pa
         page = visit(public + link_to(small_chain()))
         set_field(page, "Threads", "3")
         assert page.url.startswith(f"{public}#1.")
+        settle(page, final=True)  # an idle page is the hard case: it has no reason to call the server
         first.kill()
         first.wait()
 

@@ -4,8 +4,9 @@ from typing import get_args
 import pytest
 
 from etlviz.scenario import InputError, Scenario, parse, problems, value_at
+from etlviz.scenario.autoscaling import Autoscaling
 from etlviz.scenario.fields import Part
-from etlviz.scenario.races import Races  # set in its own view
+from etlviz.scenario.races import Races
 from etlviz.ui import controls, state
 from etlviz.ui.forms import changes, wording
 from etlviz.ui.forms.changes import changed
@@ -80,7 +81,8 @@ def test_every_key_of_the_schema_has_a_field(panel):
     drawn = {("Pipeline", "source"), ("Pipeline", "target"), ("Pool", "position")}
     recorded = {("Scenario", "version"), ("Scenario", "import_notes"), ("Pool", "assumed"), ("Pipeline", "assumed")}
     as_timing = {("Curve", "family")}
-    missing = set(schema_keys(Scenario, {Scenario, Races})) - offered - {("Scenario", "pinned")}
+    in_their_own_views = {Races, Autoscaling}
+    missing = set(schema_keys(Scenario, {Scenario, *in_their_own_views})) - offered - {("Scenario", "pinned")}
     assert missing == drawn | recorded | as_timing
 
 

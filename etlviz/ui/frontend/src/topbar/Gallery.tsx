@@ -16,6 +16,9 @@ export function Gallery({ examples, send }: { examples: Example[]; send: Send })
       <div className="gallery">
         <header>
           <h2>Pick the chain that looks most like yours</h2>
+          <button className="button" onClick={() => send({ do: "blank" })}>
+            <Icon name="plus" /> Blank canvas
+          </button>
           <button className="button quiet" aria-label="Close" onClick={() => dialog.current!.close()}>
             <Icon name="close" />
           </button>
@@ -30,11 +33,6 @@ export function Gallery({ examples, send }: { examples: Example[]; send: Send })
               <small>{question}</small>
             </button>
           ))}
-          <button className="blank" onClick={() => send({ do: "blank" })}>
-            <Icon name="plus" />
-            <b>Blank canvas</b>
-            <small>Draw your own chain.</small>
-          </button>
         </div>
       </div>
     </dialog>

@@ -14,6 +14,14 @@ export function useAddress({ session, address }: Data, send: Send, handled: numb
     return () => window.removeEventListener("popstate", visit);
   }, []);
 
+  // After reconnecting, Streamlit leaves an idle page as it is, and a restarted server would not get to ask.
+  useEffect(() => {
+    const app = document.querySelector<HTMLElement>(".stApp")!;
+    const observer = new MutationObserver(() => app.dataset.testConnectionState === "CONNECTED" && send({ do: "refresh" }));
+    observer.observe(app, { attributeFilter: ["data-test-connection-state"] });
+    return () => observer.disconnect();
+  }, []);
+
   const entry = useRef<number | null>(null);
   useEffect(() => {
     // A page that has just loaded speaks first even to a server that remembers the tab.

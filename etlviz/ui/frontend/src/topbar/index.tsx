@@ -12,13 +12,15 @@ import type { Data, Event, Send } from "./types";
 
 // The top bar is on every screen and arrives first, so it brings the styles of the page around it.
 document.head.append(Object.assign(document.createElement("style"), { textContent: page }));
+const scroller = document.querySelector(".stMain")!;
+scroller.addEventListener("scroll", () => document.body.toggleAttribute("data-scrolled", scroller.scrollTop > 0));
 
 function TopBar({ data, send, handled, dark }: Props<Data, Event>) {
   useAddress(data, send, handled);
   useUndoKeys(send);
   useLayoutEffect(() => void (document.documentElement.dataset.theme = dark ? "dark" : "light"), [dark]);
   useEffect(() => void (document.title = data.name ? `${data.name} · etlviz` : "etlviz"), [data.name]);
-  useEffect(() => void document.querySelector(".stMain")?.scrollTo(0, 0), [data.view]);
+  useEffect(() => void scroller.scrollTo(0, 0), [data.view]);
 
   return (
     <nav>

@@ -32,7 +32,7 @@ export interface Data {
 
 export type Event =
   | { do: "visit"; url: string }
-  | { do: "undo" | "redo" | "blank" }
+  | { do: "undo" | "redo" | "blank" | "refresh" }
   | { do: "gallery"; open: boolean }
   | { do: "preset"; name: string }
   | { do: "view"; name: string | null }
