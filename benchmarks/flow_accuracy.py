@@ -32,7 +32,7 @@ FIGURES = {  # target, and what the engine adds to its intervals
 def at_size(scenario: Scenario, events: float) -> Scenario:
     """A preset with its backlogs, duration and failure times stretched or shrunk to about so many events."""
     factor = events / demand.expected_events(scenario)
-    if 0.3 < factor < 1 or (engine.choose(scenario) == "flow" and factor > 0.3):
+    if factor > 0.3 and engine.choose(scenario) == "flow":
         return scenario
     backlogs = {name: round(pool.backlog * factor) for name, pool in scenario.pools.items() if pool.backlog}
     values: dict[tuple[str, ...], float] = {("pools", name, "records"): count for name, count in backlogs.items()}
@@ -93,12 +93,12 @@ def _gains(base: Result, names: list[str]) -> dict[str, float]:
 
 
 def same_bottleneck(flow: Result, records: Result) -> bool | None:
-    """By experiment. The record engine tries the flow engine's best two and its own busiest two; None if unclear."""
+    """By experiment, among the busiest phases and the limits. None where the record engine shows no clear one."""
     if records.stalled or not records.throughput.mean or not flow.throughput.mean:
         return None
-    by_flow = _gains(flow, [*flow.phases, *flow.limits])
-    best = sorted(by_flow, key=by_flow.__getitem__, reverse=True)
     busiest = sorted(records.phases, key=lambda name: records.phases[name].busy.mean, reverse=True)
+    by_flow = _gains(flow, [*busiest[:5], *flow.limits])
+    best = sorted(by_flow, key=by_flow.__getitem__, reverse=True)
     by_records = _gains(records, list(dict.fromkeys(best[:2] + busiest[:2])))
     first, second, *_ = [*sorted(by_records.values(), reverse=True), 0]
     return by_records[best[0]] == first if first > max(CLEAR_GAIN, CLEAR_LEAD * second) else None
@@ -122,10 +122,10 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--events", type=float, default=EVENTS, help="in one replication of a chain")
     parser.add_argument("--replications", type=int, default=3)
-    parser.add_argument("--no-bottlenecks", action="store_true", help="halves the time")
+    parser.add_argument("--bottlenecks", type=int, default=30, help="chains in each group to experiment on")
     options = parser.parse_args()
     groups = {
-        "Presets": [(name, at_size(presets.load(name), 2 * options.events)) for name in presets.names()],
+        "Presets": [(name, at_size(presets.load(name), options.events)) for name in presets.names()],
         "Random DAGs": list(chosen_dags(options.chains, options.first_seed, options.events)),
     }
     for title, scenarios in groups.items():
@@ -135,7 +135,7 @@ def main() -> None:
             found[name] = differences(flow, records)
             if flow.stalled or records.stalled:
                 stalls[name] = bool(flow.stalled) == bool(records.stalled)
-            if not options.no_bottlenecks and (same := same_bottleneck(flow, records)) is not None:
+            if len(found) <= options.bottlenecks and (same := same_bottleneck(flow, records)) is not None:
                 bottlenecks[name] = same
         print(f"\n{title}: {len(scenarios)}")
         _print_summary(found)

@@ -38,6 +38,8 @@ def run_many(
 ) -> list[Result]:
     """One result for each scenario. `replications` is a count, or which ones (`range(2, 8)`); by default its own."""
     from etlviz.engine import choice, flow, records
+    from etlviz.engine.flow import work
+    from etlviz.engine.records import sizing
 
     runners = {"records": records.run_many, "flow": flow.run_many}
     if engine != "auto" and engine not in runners:
@@ -46,6 +48,7 @@ def run_many(
     for place, scenario in enumerate(scenarios):
         with pacing.turn():
             require_runnable(scenario)
+            work.check_failures(scenario, sizing.MOST_UNFORESEEN_EVENTS)
             places.setdefault(choice.choose(scenario) if engine == "auto" else engine, []).append(place)
     numbers = range(replications) if isinstance(replications, int) else replications
     results: dict[int, Result] = {}

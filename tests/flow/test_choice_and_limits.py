@@ -66,8 +66,7 @@ def test_a_thousand_pipelines_move_a_trillion_records():
 @pytest.mark.parametrize(
     "scenario",
     [
-        single({"records": 10**12}, LOAD | {"failures": {"mtbf": "1s", "mttr": "1s"}}),
-        single({"records": 10**12}, LOAD | {"failures": {"mtbf": "30d", "mttr": "1s"}, "resume": "restart"}),
+        single({"records": 10**12}, LOAD | {"failures": {"mtbf": "10min", "mttr": "1s"}}),
         single({"rate": [[0, 1e6], [0.5, 0]], "repeat": "1s"}, LOAD, duration="365d"),
         single({"records": 10**12}, {"load": constant("1ms", background={"factor": 2, "every": 1, "lasts": 1})}),
     ],
@@ -78,11 +77,29 @@ def test_too_many_changes_are_refused_before_any_step(scenario, monkeypatch):
         run(scenario)
 
 
+@pytest.mark.parametrize("engine", ["auto", "records", "flow"])
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ({"failures": {"mtbf": "1h", "mttr": 1}, "resume": "restart"}, r"pipelines.work: .* for ever.* 69.4 times its"),
+        ({"failures": {"mtbf": "1us", "mttr": 0}}, "pipelines.work.failures: it would fail about"),
+    ],
+)
+def test_failures_without_end_are_refused_by_name(engine, more, message):
+    with pytest.raises(InputError, match=message):
+        run(single({"records": 10**9}, LOAD | more), engine)
+
+
+def test_a_starved_pipeline_has_little_to_redo():
+    line = LOAD | {"failures": {"mtbf": "1h", "mttr": 1}, "resume": "restart"}
+    assert run(single({"rate": [[0, 10], ["1d", 0]]}, line), "flow", 1).finish_time.mean == approx(86_400, rel=0.01)
+
+
 def test_a_run_that_outgrows_its_estimate_is_stopped(monkeypatch):
     monkeypatch.setattr("etlviz.engine.flow.work.MOST_STEPS", 100)
     monkeypatch.setattr("etlviz.engine.flow.work.expected_steps", lambda scenario: 10)
     with pytest.raises(InputError, match="more often than the limit"):
-        run(single({"records": 10**12}, LOAD | {"failures": {"mtbf": "1s", "mttr": "1s"}}), "flow", 1)
+        run(single({"records": 10**12}, LOAD | {"failures": {"mtbf": "10min", "mttr": "1s"}}), "flow", 1)
 
 
 def test_a_long_history_is_thinned_without_changing_the_totals(monkeypatch):

@@ -54,3 +54,9 @@ def test_a_route_that_gets_no_share_ends_with_the_rest():
         "none": {"from": "mid", "to": "out", "share": 0, **LOAD},
     }
     assert run(parse({"pools": pools, "pipelines": lines})).finish_time.mean == approx(2e9, rel=0.005)
+
+
+def test_ages_past_the_last_latency_bin_give_no_histogram():
+    result = run(single({"records": 10**15}, {"load": constant("1s")}), "flow", 1)
+    assert result.latency.mean.mean == approx(5e14)
+    assert not result.latency_counts.any()

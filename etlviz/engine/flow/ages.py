@@ -134,6 +134,7 @@ def ages(network: Network, calendar: Calendar, history: Entries, samples: Journe
     else:
         latency = sample.latency() if len(sample.age) else np.full(4, np.nan)
     bins = np.searchsorted(LATENCY_EDGES, sample.age, side="right").clip(1) - 1
+    has_histogram = sample.is_clear and bool((sample.age < LATENCY_EDGES[-1]).all())
     loaded, expected, doubt, undecided, late = (
         sample.by_pool(values, pools)
         for values in (np.ones(1), sample.expected, sample.doubt, sample.doubt > freshness, sample.late)
@@ -141,7 +142,7 @@ def ages(network: Network, calendar: Calendar, history: Entries, samples: Journe
     return Ages(
         latency=np.where(error > calm.MOST_ERROR, np.nan, latency),
         error=error,
-        counts=np.bincount(bins, sample.records, len(LATENCY_EDGES)).astype(float) * sample.is_clear,
+        counts=np.bincount(bins, sample.records, len(LATENCY_EDGES)).astype(float) * has_histogram,
         age=np.divide(expected, loaded, out=np.full(pools, np.nan), where=expected > doubt),
         late=np.where(undecided > FEW * loaded, np.nan, late),
         mean_queue=np.sum([np.zeros(pools), *(run.mean_queue * share for run, share in runs)], axis=0),

@@ -30,7 +30,10 @@ FLEETING = 0.002  # of a run with more knots than that may pass on earlier findi
 def _run_events(scenario: Scenario, knots: int) -> int:
     """Runs get shorter where many will be needed."""
     rates = max(len(pool.rate_steps) for pool in scenario.pools.values())
-    runs = knots * (rates + sum(len(phase.thread_steps) - 1 for phase in scenario.phases.values()))
+    phases, lines = scenario.phases.values(), scenario.pipelines.values()
+    switches = sum(bool(line.failures or line.outages or line.recovery_points) for line in lines)
+    switches += sum(phase.background is not None for phase in phases)
+    runs = knots * (rates + sum(len(phase.thread_steps) - 1 for phase in phases)) * (1 + switches)
     return min(max(ALL_RUNS_EVENTS >> runs.bit_length(), FEWEST_RUN_EVENTS), RUN_EVENTS)
 
 

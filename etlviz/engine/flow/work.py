@@ -1,6 +1,7 @@
 """How many steps a scenario needs of the flow engine, and the limits on that."""
 
 import math
+from collections.abc import Iterator
 
 from etlviz.engine import demand
 from etlviz.engine.flow.network import Network
@@ -10,6 +11,7 @@ MOST_STEPS = 60_000  # for one replication of a small chain
 MOST_LANE_STEPS = 20_000_000  # over its replications
 STAGES_PER_STEP = 200  # a step costs double with this many stages
 SWEEPS_PER_STEP = 10
+STEPS_PER_STOP = 3  # it stops, it goes on, and it catches up
 MOST_PAUSES = 200  # a pipeline with more recovery points than this has their cost spread evenly
 
 
@@ -23,8 +25,7 @@ def _loads(scenario: Scenario) -> list[Background]:
     return [part.background for part in parts if part.background]  # type: ignore[attr-defined]
 
 
-def working_times(scenario: Scenario) -> list[float]:
-    """About how long each pipeline has work."""
+def _times_at_top_speed(scenario: Scenario) -> list[float]:
     records, end = demand.expected_records(scenario), scenario.duration or math.inf
     quotas = {
         name.rpartition(".")[0]: limit.rate for limit in scenario.limits.values() if limit.rate for name in limit.phases
@@ -33,6 +34,12 @@ def working_times(scenario: Scenario) -> list[float]:
     for name, line in scenario.pipelines.items():
         rate = min(demand.top_rate(line), quotas.get(name, math.inf))
         times.append(min(records[name] / rate, end) if rate else 0.0)
+    return times
+
+
+def working_times(scenario: Scenario) -> list[float]:
+    """About how long each pipeline has work."""
+    times, end = _times_at_top_speed(scenario), scenario.duration or math.inf
     arriving = [pool.rate_steps[-1][0] if not pool.endless else end for pool in scenario.pools.values()]
     return [min(max(time, *arriving), end) if time else 0.0 for time in times]
 
@@ -47,18 +54,45 @@ def blended(scenario: Scenario) -> list[bool]:
     ]
 
 
-def _breakdown_steps(scenario: Scenario, times: list[float]) -> float:
-    steps = 0.0
-    for line, time, is_blended in zip(scenario.pipelines.values(), times, blended(scenario), strict=True):
-        points = line.recovery_points
-        if points and not is_blended:
-            steps += 3 * time / points.every
+def _failures(scenario: Scenario) -> Iterator[tuple[str, float, float]]:
+    """For each pipeline that fails: about how often in a run, and the work that a restart puts at risk, in mtbfs."""
+    times = zip(working_times(scenario), _times_at_top_speed(scenario), strict=True)
+    for (name, line), (time, busy_time) in zip(scenario.pipelines.items(), times, strict=True):
         if line.failures and time:
+            points, at_risk = line.recovery_points, 0.0
             if line.resume == "restart" and line.replicas == 1:
-                at_risk = min(points.every + points.cost if points else time, time) / line.failures.mtbf
-                time = min(time * math.expm1(min(at_risk, 50)) / at_risk, scenario.duration or math.inf)
-            steps += 3 * line.replicas * time / line.failures.mtbf
-    return steps
+                at_risk = min(points.every + points.cost if points else busy_time, busy_time) / line.failures.mtbf
+                redone = busy_time * (math.expm1(min(at_risk, 300)) / at_risk - 1)
+                time = min(time + redone, scenario.duration or math.inf)
+            yield name, line.replicas * time / line.failures.mtbf, at_risk
+
+
+def _breakdown_steps(scenario: Scenario, times: list[float]) -> float:
+    pauses = sum(
+        time / line.recovery_points.every
+        for line, time, is_blended in zip(scenario.pipelines.values(), times, blended(scenario), strict=True)
+        if line.recovery_points and not is_blended
+    )
+    return STEPS_PER_STOP * (pauses + sum(count for _, count, _ in _failures(scenario)))
+
+
+def check_failures(scenario: Scenario, limit: float) -> None:
+    """Refuse a pipeline that fails more often than any engine could follow."""
+    if not any(line.failures for line in scenario.pipelines.values()):
+        return
+    for name, count, at_risk in _failures(scenario):
+        if STEPS_PER_STOP * count <= limit:
+            continue
+        if at_risk > 1 and scenario.duration is None:
+            has_points = scenario.pipelines[name].recovery_points is not None
+            raise InputError(
+                f"pipelines.{name}: it would restart almost for ever, as the work that a failure loses takes "
+                f"{units.format_number(at_risk)} times its mtbf. Give it {'closer ' * has_points}recovery_points"
+            )
+        raise InputError(
+            f"pipelines.{name}.failures: it would fail about {units.format_number(count)} times in a run; the limit is "
+            f"{units.format_number(limit / STEPS_PER_STOP)}. Check the unit of mtbf, or simulate less"
+        )
 
 
 def expected_steps(scenario: Scenario) -> float:
