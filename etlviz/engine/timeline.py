@@ -9,6 +9,7 @@ from etlviz.engine.estimate import Array
 from etlviz.engine.outcome import Counters
 
 INTERVALS = 120
+_MOST_VALUES = 4_000_000  # in one array; a very large result gets fewer intervals
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ def resample(times: Array, values: Array, grid: Array) -> Array:
 
 def timeline(runs: Sequence[Counters]) -> Timeline:
     end = max(float(run.times[-1]) for run in runs) or 1e-9
-    grid = np.linspace(0, end, INTERVALS + 1)
+    width = len(runs) * max(runs[0].pool_queue.shape[1], runs[0].phase_queue.shape[1])
+    grid = np.linspace(0, end, max(min(INTERVALS, _MOST_VALUES // width), 2) + 1)
 
     def level(name: str) -> Array:
         return np.stack([resample(run.times, getattr(run, name), grid) for run in runs])

@@ -173,6 +173,8 @@ def problems(scenario: Scenario) -> list[Problem]:
     if scenario.duration is None and not scenario.is_finite:
         source = next(name for name, pool in scenario.pools.items() if pool.endless)
         found.append(Problem("scenario", "", f"duration is needed, because {quoted(source)} never runs dry"))
+    if scenario.replications > (most := bounds.PHASE_RUNS // len(scenario.phases)):
+        found.append(Problem("scenario", "", f"replications: the limit for a chain with so many phases is {most}"))
     return [*found, *_growth_problems(scenario, wires)]
 
 

@@ -88,3 +88,5 @@ def test_a_thousand_pipelines_run():
     pools = {f"p{i}": {} for i in range(1001)} | {"p0": {"records": 100}}
     pipelines = {f"e{i}": {"from": f"p{i}", "to": f"p{i + 1}", "load": constant(1)} for i in range(1000)}
     assert run(parse({"pools": pools, "pipelines": pipelines}), "records", 1).finish_time.mean == 1099
+    with pytest.raises(InputError, match="so many phases is 250"):
+        run(parse({"pools": pools, "pipelines": pipelines, "replications": 251}))

@@ -85,6 +85,13 @@ def test_equal_constant_pipelines_share_a_scarce_place_evenly():
     assert [phases[name].throughput.mean for name in ("one.load", "two.load")] == pytest.approx([100, 100], rel=0.01)
 
 
+def test_many_competing_pipelines_share_evenly_and_leave_nothing_waiting():
+    lines = [(f"line {number}", "in", "out", load("50ms")) for number in range(40)]
+    result = simulate(chain({"in": {"rate": 300}, "out": {}}, *lines, duration=600), 4)
+    assert [phase.throughput.mean for phase in result.phases.values()] == pytest.approx([7.5] * 40, rel=0.03)
+    assert result.latency.p99.mean == pytest.approx(0.05)
+
+
 def test_a_join_counts_what_is_left_unmatched_and_finishes():
     pools = {"few": {"records": 3}, "many": {"records": 10}, "both": {"merge": "join", "capacity": 2}, "out": {}}
     lines = ("a", "few", "both", load(2)), ("b", "many", "both", load(1)), ("c", "both", "out", load(1))
