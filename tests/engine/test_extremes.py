@@ -79,7 +79,7 @@ def test_too_many_records_in_hand_are_refused():
 
 def test_a_job_that_keeps_restarting_is_cut_off(monkeypatch):
     monkeypatch.setattr(sizing, "MOST_UNFORESEEN_EVENTS", 1e6)
-    hopeless = {"load": constant("1h"), "failures": {"mtbf": 1, "mttr": 1}, "resume": "restart"}
+    hopeless = {"load": constant("1h"), "failures": {"mtbf": 1, "mttr": 1}, "resume": "restart", "replicas": 2}
     with pytest.raises(InputError, match=r"'work' has failed .* times.*recovery_points"):
         run(single({"records": 1}, hopeless), "records", 1)
 
