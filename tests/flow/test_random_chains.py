@@ -39,6 +39,12 @@ def test_a_random_chain_keeps_its_books(seed):
     assert all(np.isfinite(series).all() for series in vars(result.timeline).values())
 
 
+def test_a_chain_whose_only_records_leave_a_tight_pool_at_the_end():
+    result = run(random_chain(random.Random(674), seconds=5000, most_pools=10, features=("limits",)), "flow", 1)
+    assert result.pools["p2"].entered.mean < 100
+    _assert_conserved(result)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_flow_agrees_with_the_record_engine(seed):
     scenario = random_dag(seed)

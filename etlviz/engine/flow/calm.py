@@ -80,6 +80,8 @@ def _scenario(held: Moment) -> Scenario | None:
     }
     limits = {f"limit{number}": limit for number, limit in enumerate(held.limits)}
     pace = demand.expected_events(probes.piece(pools, lines, limits, 1e9)) / 1e9
+    if not pace:  # only the last few records of a tight pool were moving
+        return None
     passage = sum(step.time * step.lump for steps, *_ in held.lines for step in steps)
     gathering = max(step.lump for steps, *_ in held.lines for step in steps) * len(held.lines) / pace
     duration = max(held.events / REPLICATIONS / pace, probes.TURNOVERS * (passage + gathering))
