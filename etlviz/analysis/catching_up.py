@@ -7,12 +7,11 @@ import numpy as np
 
 from etlviz.analysis.mishaps import is_random, with_every_pipeline, without_failures
 from etlviz.analysis.whatif import lasting
-from etlviz.analysis.wording import counted
 from etlviz.engine import EngineName, Result, band, choose, pacing, run_many
 from etlviz.engine.estimate import Array
 from etlviz.engine.timeline import INTERVALS, resample
 from etlviz.scenario import Scenario, bounds
-from etlviz.scenario.units import format_time
+from etlviz.scenario.units import counted, format_time
 
 _REPLICATIONS = 4
 _NEGLIGIBLE = 0.02

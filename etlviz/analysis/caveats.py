@@ -6,11 +6,11 @@ from etlviz.analysis import backlog
 from etlviz.analysis.findings import Diagnosis, Pace
 from etlviz.analysis.rates import has_peak
 from etlviz.analysis.threads import knee
-from etlviz.analysis.wording import MOST_NAMED, NO_HEADROOM, counted, listed
+from etlviz.analysis.wording import MOST_NAMED, NO_HEADROOM, listed
 from etlviz.engine import Result
 from etlviz.engine.joins import unsteady_joins
 from etlviz.scenario import Scenario, endless_pipelines, wiring
-from etlviz.scenario.units import format_number, format_rate, format_time
+from etlviz.scenario.units import counted, format_number, format_rate, format_time
 
 _SLOWER = 1.25
 _LATENCY_SHARE = 0.1

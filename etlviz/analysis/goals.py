@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from etlviz.analysis.chance import Chance
 from etlviz.analysis.findings import GoalCheck, Pace
 from etlviz.analysis.mishaps import is_random
-from etlviz.analysis.wording import counted
 from etlviz.engine import Estimate, Result
-from etlviz.scenario.units import format_rate, format_share, format_time
+from etlviz.scenario.units import counted, format_rate, format_share, format_time
 
 LATE_SHARE_ALLOWED = 0.01
 _OPENINGS = {True: "Meets", False: "Misses", None: "Too close to call on"}
@@ -35,9 +34,7 @@ def _by_luck(aim: str, judged: int, runs: int) -> str:
     if judged < runs:
         return f"Meets {aim} on average; see Failures for the chance."
     least = Chance(runs, runs).low
-    return (
-        f"Meets {aim} in {runs} of {counted(runs, 'run')}, which shows a chance above {least:.0%}; see Failures."
-    )
+    return f"Meets {aim} in {runs} of {counted(runs, 'run')}, which shows a chance above {least:.0%}; see Failures."
 
 
 def _deadline(result: Result, pace: Pace, goal: float) -> GoalCheck:

@@ -9,9 +9,8 @@ from etlviz.analysis.findings import Tone
 from etlviz.analysis.goals import LATE_SHARE_ALLOWED
 from etlviz.analysis.recovery import Advice
 from etlviz.analysis.reliability import Reliability, peak_storage
-from etlviz.analysis.wording import counted
 from etlviz.engine import Estimate
-from etlviz.scenario.units import format_number, format_share, format_size, format_time
+from etlviz.scenario.units import counted, format_number, format_share, format_size, format_time
 
 Rows = list[dict[str, str]]
 Figures = list[tuple[str, str, str]]

@@ -6,9 +6,8 @@ import numpy as np
 
 from etlviz.analysis.reliability_table import NONE, Figures, Rows
 from etlviz.analysis.tracers import Watch, age, spells, time_spent
-from etlviz.analysis.wording import counted
 from etlviz.engine.records import Journey, Visit
-from etlviz.scenario.units import format_share, format_time
+from etlviz.scenario.units import counted, format_share, format_time
 
 MOST_ALARMS = 12
 

@@ -6,10 +6,10 @@ from etlviz.analysis.goals import check_goals
 from etlviz.analysis.pace import stuck_pools
 from etlviz.analysis.rates import has_peak
 from etlviz.analysis.threads import best_threads, knee
-from etlviz.analysis.wording import counted, doing, listed
+from etlviz.analysis.wording import doing, listed
 from etlviz.engine import Result
 from etlviz.scenario import Scenario, bounds
-from etlviz.scenario.units import format_rate, format_share, format_time
+from etlviz.scenario.units import counted, format_rate, format_share, format_time
 
 _THIN_HEADROOM = 0.05
 

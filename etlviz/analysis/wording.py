@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from etlviz.analysis.findings import Backlog, Pace
-from etlviz.scenario.units import format_number, format_rate, format_time
+from etlviz.scenario.units import counted, format_number, format_rate, format_time
 
 MOST_NAMED = 5
 NO_HEADROOM = 0.01
@@ -14,11 +14,6 @@ def listed(words: Sequence[str], most: int | None = MOST_NAMED) -> str:
     if most and len(words) > most:
         words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
     return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
-
-
-def counted(count: float, noun: str) -> str:
-    number = f"{count:,}" if isinstance(count, int) else format_number(round(count))
-    return f"{number} {noun}{'' if number == '1' else 's'}"
 
 
 def _margin(headroom: float | None) -> str:

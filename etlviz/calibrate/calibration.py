@@ -12,9 +12,8 @@ from etlviz.calibrate.measurements import Measurements
 from etlviz.calibrate.options import NO_COLUMN, Kind
 from etlviz.calibrate.settings import curve_settings, noise_setting, time_settings
 from etlviz.calibrate.times import Balance, Times, best_family, check_balance, fit_times, fit_times_by_threads
-from etlviz.calibrate.wording import counted
 from etlviz.scenario import InputError
-from etlviz.scenario.units import format_number, format_rate, format_time
+from etlviz.scenario.units import counted, format_number, format_rate, format_time
 
 
 @dataclass(frozen=True)

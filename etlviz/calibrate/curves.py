@@ -7,11 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, special
 
-from etlviz.calibrate.wording import counted
 from etlviz.engine import pacing
 from etlviz.scenario import Curve, InputError, bounds
 from etlviz.scenario.curves import FAMILY_KEYS
-from etlviz.scenario.units import format_number
+from etlviz.scenario.units import counted, format_number
 
 FAMILIES = ("rational", "exponential", "usl")  # a tie goes to the first, which is Amdahl's law
 _USUAL_SCATTER = 0.02  # between repeats of a benchmark; stands in where too few points are spare to show it

@@ -8,8 +8,7 @@ from itertools import islice, pairwise
 import networkx as nx
 
 from etlviz.calibrate.log import Checked, Difference, Sent, TraceLog
-from etlviz.calibrate.wording import counted
-from etlviz.scenario.units import format_time
+from etlviz.scenario.units import counted, format_time
 
 GRACE = 60.0
 

@@ -12,9 +12,8 @@ from etlviz.calibrate.curves import fit_scaling
 from etlviz.calibrate.log import Timed, TraceLog
 from etlviz.calibrate.settings import noise_setting
 from etlviz.calibrate.times import FEWEST_TIMES, MOST_THREAD_COUNTS, fit_times
-from etlviz.calibrate.wording import counted
 from etlviz.scenario import InputError, Scenario, bounds, parse
-from etlviz.scenario.units import format_number, format_rate
+from etlviz.scenario.units import counted, format_number, format_rate
 
 SATURATED = 0.8  # share of thread time at work
 MOST_FITS = 6_000

@@ -10,9 +10,10 @@ from etlviz.calibrate.options import ALL_SERIES, KIND_NAMES, NO_COLUMN, UNITS, K
 from etlviz.calibrate.series import failed_rows, find_series
 from etlviz.calibrate.suggest import column, mean_time_column, suggest, unit_in
 from etlviz.calibrate.table import Table
-from etlviz.calibrate.wording import counted, listed
+from etlviz.calibrate.wording import listed
 from etlviz.scenario import InputError, bounds
 from etlviz.scenario.errors import quoted
+from etlviz.scenario.units import counted
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from etlviz.calibrate.cells import decimal_marks, is_blank, is_value
 from etlviz.calibrate.rows import MOST_CELLS, Row, Rows, read_rows
-from etlviz.calibrate.wording import counted, listed, printable
+from etlviz.calibrate.wording import listed, printable
 from etlviz.scenario import InputError
 from etlviz.scenario.errors import quoted
+from etlviz.scenario.units import counted
 
 SAMPLE = 300
 _MOST_TITLE_ROWS = 40

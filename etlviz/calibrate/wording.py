@@ -15,7 +15,3 @@ def printable(text: str) -> str:
 def listed(names: Iterable[str], most: int = 12) -> str:
     shown = [quoted(name) for name in islice(names, most + 1)]
     return ", ".join(shown[:most]) + (" and more" if len(shown) > most else "")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

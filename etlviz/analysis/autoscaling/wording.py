@@ -6,10 +6,10 @@ from etlviz.analysis.autoscaling.plant import freshness_of
 from etlviz.analysis.autoscaling.study import Study
 from etlviz.analysis.measure import span
 from etlviz.analysis.rates import has_peak
-from etlviz.analysis.wording import counted, listed
+from etlviz.analysis.wording import listed
 from etlviz.engine import Estimate
 from etlviz.scenario import Scenario
-from etlviz.scenario.units import format_number, format_share, format_time
+from etlviz.scenario.units import counted, format_number, format_share, format_time
 
 ON_TIME = 0.01  # the late share up to which a policy counts as keeping the freshness target
 _SAME_COST = 0.005

@@ -12,10 +12,10 @@ from etlviz.analysis.plan.check import Check
 from etlviz.analysis.plan.sizer import Alone
 from etlviz.analysis.rates import availability
 from etlviz.analysis.strain import strain
-from etlviz.analysis.wording import counted, listed
+from etlviz.analysis.wording import listed
 from etlviz.engine import Result
 from etlviz.scenario import Scenario
-from etlviz.scenario.units import format_rate, format_share, format_time
+from etlviz.scenario.units import counted, format_rate, format_share, format_time
 
 Cause = Literal["budget", "arrivals", "limit", "partitions", "skew", "peak", "ceiling", "stall", "join", "time"]
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from etlviz.analysis.plan.check import Check
 from etlviz.analysis.plan.findings import Plan
 from etlviz.analysis.sizing import spells
-from etlviz.analysis.wording import counted, doing, listed
+from etlviz.analysis.wording import doing, listed
 from etlviz.scenario import Phase
-from etlviz.scenario.units import format_number, format_rate, format_time
+from etlviz.scenario.units import counted, format_number, format_rate, format_time
 
 
 def outcome(plan: Plan, check: Check) -> str:

@@ -6,9 +6,9 @@ from etlviz.analysis.plan import Plan
 from etlviz.analysis.plan.frontier import frontier, marks_of
 from etlviz.analysis.plan.margins import FREE, FREE_LATENCY, MOST_PHASES, Margins, margins
 from etlviz.analysis.whatif import with_threads
-from etlviz.analysis.wording import counted
 from etlviz.charts import plan as charts
 from etlviz.scenario import Scenario
+from etlviz.scenario.units import counted
 from etlviz.ui import jobs, live, state, text
 from etlviz.ui.chart import show_chart
 
