@@ -2,8 +2,8 @@
 
 python -m benchmarks.policies [TAXI_CSV]
 
-TAXI_CSV is data/realKnownCause/nyc_taxi.csv from the Numenta Anomaly Benchmark. Without it, only daily-peak runs.
-The figures do not depend on the machine. Tuning takes several minutes.
+TAXI_CSV is nyc_taxi.csv from the Numenta Anomaly Benchmark. Without it, only daily-peak runs.
+The figures do not depend on the machine. Tuning takes about 15 CPU-minutes.
 """
 
 import sys

@@ -103,7 +103,7 @@ def notes(study: Study) -> list[str]:
     if study.slowdown > 1:
         said.append(
             f"Phases and arrivals ran {format_number(study.slowdown)} times slower. That needs the same threads, but "
-            "rates are noisier, which makes hpa and ds2 dearer than they would be. A slowdown of 1 is exact."
+            "rates are noisier, which can make hpa on utilisation dearer than it would be. A slowdown of 1 is exact."
         )
     if reason := obstacle(scenario):
         said.append(reason)
