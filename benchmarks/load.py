@@ -48,7 +48,8 @@ def heaviest() -> Scenario:
     pools["pool 0"], pools[f"pool {count}"] = {"rate": 50}, {}
     phase = {"threads": 2, "time": "10ms"}
     pipelines = {f"step {i}": {"from": f"pool {i}", "to": f"pool {i + 1}", "load": phase} for i in range(count)}
-    return parse({"duration": "20s", "replications": bounds.REPLICATIONS, "pools": pools, "pipelines": pipelines})
+    replications = bounds.PHASE_RUNS // count
+    return parse({"duration": "20s", "replications": replications, "pools": pools, "pipelines": pipelines})
 
 
 def _sliders(visitor: Visitor) -> list[dict[str, Any]]:
@@ -110,6 +111,8 @@ async def workshop(url: str, server: psutil.Process, seeds: range, seconds: floa
         task.cancel()
     outcomes += await asyncio.gather(*beside, return_exceptions=True)
     tally.errors += [repr(outcome) for outcome in outcomes if isinstance(outcome, Exception)]
+    for error in sorted(set(tally.errors))[:10]:
+        print("Error:", error)
     return tally
 
 
@@ -141,8 +144,6 @@ def main() -> None:
         print(
             f"Two seconds after every tab has closed, the server uses {server.cpu_percent(interval=2):.0f}% of a core"
         )
-    for error in sorted({*usual.errors, *hogged.errors})[:10]:
-        print("Error:", error)
 
 
 if __name__ == "__main__":

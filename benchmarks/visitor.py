@@ -1,10 +1,11 @@
 """A browser tab without the browser: it speaks Streamlit's websocket protocol to the dashboard."""
 
 import asyncio
+import itertools
 import json
 import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -42,10 +43,14 @@ class Visitor:
         trigger = message.rerun_script.widget_states.widgets.add()
         trigger.id = f"$$STREAMLIT_INTERNAL_KEY_{self._components[component][0]}__events"
         trigger.json_trigger_value = json.dumps([{"event": "events", "value": [[self._sent, event]]}])
-        await self._socket.send(message.SerializeToString())
-        await self._next_page()
-        while json.loads(self._components[component][1])["handled"] < self._sent:
-            await self._next_page()
+        for attempt in itertools.count():  # sent again while it is not handled, as outbox.ts does
+            await self._socket.send(message.SerializeToString())
+            with suppress(TimeoutError):
+                async with asyncio.timeout(2 ** (attempt + 1)):
+                    await self._next_page()
+                    while json.loads(self._components[component][1])["handled"] < self._sent:
+                        await self._next_page()
+                return
 
     async def answered(self, *, final: bool = False) -> None:
         while self.stage in ("waiting", "outdated") or (final and self.stage == "first"):
