@@ -1,8 +1,8 @@
 version: 1
 name: Flaky warehouse
 description: >-
-  The load takes two hours and is due in three, but the warehouse fails about every four hours and the load then
-  starts over. What is the chance of making it, and would recovery points help? Open Failures.
+  A two-hour load is due in three, but starts over whenever the warehouse fails. What is the chance of making it?
+  Open Failures.
 seed: 2
 replications: 32
 record_size: 250kB

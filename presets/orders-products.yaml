@@ -1,8 +1,8 @@
 version: 1
 name: Orders and products
 description: >-
-  Every hour, orders and then products are copied for 10 minutes each, while a join runs on a schedule of its own.
-  How often does it meet an order whose product is not there yet? Open Races.
+  Orders and then products are copied hourly, while a join runs on its own clock. How often does it meet an order
+  with no product? Open Races.
 pools:
   new_orders: {records: 12000}
   new_products: {records: 3000}

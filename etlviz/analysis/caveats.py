@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from etlviz.analysis import backlog
 from etlviz.analysis.findings import Diagnosis, Pace
+from etlviz.analysis.mishaps import is_random
 from etlviz.analysis.rates import has_peak
 from etlviz.analysis.threads import knee
 from etlviz.analysis.wording import MOST_NAMED, NO_HEADROOM, listed
@@ -57,6 +58,14 @@ def _growth(scenario: Scenario, pace: Pace) -> Iterator[str]:
         yield f"The run ends at {format_time(scenario.duration)} with {left} waiting; the rest is projected."
 
 
+def _luck(result: Result) -> Iterator[str]:
+    """Failures skew a finish time, so that few runs finish near its mean."""
+    if result.finish_time and is_random(result.scenario) and result.replications > 1:
+        first, last = (format_time(pick(result.finish_time.values)) for pick in (min, max))
+        spread = f"took from {first} to {last}" if first != last else "happened to take equally long"
+        yield f"The finish time is a mean over random mishaps: the {result.replications} runs {spread}."
+
+
 def _past_the_knee(result: Result, found: Diagnosis) -> Iterator[str]:
     """The phase whose surplus threads cost most time, if that shows in the latency or in who looks busiest."""
     costs = {}
@@ -102,6 +111,7 @@ def _extrapolation(scenario: Scenario, found: Diagnosis) -> Iterator[str]:
 def caveats(result: Result, found: Diagnosis) -> Iterator[str]:
     scenario = result.scenario
     yield from _growth(scenario, found.pace)
+    yield from _luck(result)
     if found.pace.uneven_join and found.bottleneck:
         yield f"Whatever its speed, the join at {found.pace.uneven_join} gets more from one input than it can match."
     elif not found.pace.uneven_join and (joins := unsettled_joins(scenario)):

@@ -177,6 +177,11 @@ def test_the_chain_follows_a_phase_until_the_next_limit():
         throughput_by_threads(scenario, "a.lod")
 
 
+def test_a_finish_time_under_random_failures_comes_with_its_range():
+    line = {"load": constant(1), "failures": {"mtbf": 20, "mttr": 30}}
+    assert "the 8 runs took from 10 s to" in answer(single({"records": 10}, line)).verdict.text
+
+
 def test_a_deadline_met_in_a_few_lucky_runs_is_not_promised():
     line = {"load": constant(1), "failures": {"mtbf": "1d", "mttr": "1h"}}
     [goal] = answer(single({"records": 10}, line, goal={"finish_by": 60})).verdict.goals

@@ -105,7 +105,8 @@ def _by_kind(kind: Any, key: str, value: Any) -> Field:
                 "columns": kind.shape[1:-1].split(", "),
             }
         case Choice():
-            return {"type": "choice", "options": [(word, word) for word in kind.options], "text": value or ""}
+            options = [(word, word.replace("_", " ")) for word in kind.options]
+            return {"type": "choice", "options": options, "text": value or ""}
         case Words():
             return {"type": "text", "text": value or "", "long": kind.longest > 1000}
     raise TypeError(f"no field for {kind}")
