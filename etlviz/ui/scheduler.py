@@ -55,12 +55,12 @@ class Scheduler:
         while not granted.wait(_LONGEST_HOLD):
             with self._changing():
                 pass  # a hold may have lapsed
-        start = time.monotonic()
+        start = time.thread_time()  # not the clock: on a crowded machine, light work would pass for heavy
         try:
             yield
         finally:
             with self._changing():
-                claim.charge(time.monotonic() - start)
+                claim.charge(time.thread_time() - start)
                 self._free += 1
                 if claim in self._holds:
                     self._holds[claim] = time.monotonic() + _LONGEST_HOLD
