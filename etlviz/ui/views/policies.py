@@ -13,8 +13,7 @@ from etlviz.ui.offers import show_rows
 
 _CHARTS = ("Threads", "Backlog", "Cost against lateness")
 _UNUSED_KEYS = {"utilisation": ("backlog", "backlog_time"), "backlog": ("utilisation",)}
-_ALL_PHASES = "all phases"
-_CHART_HEIGHT, _WIDTHS = 220, (5, 2)
+_CHART_HEIGHT = 220
 
 
 def show() -> None:
@@ -25,21 +24,17 @@ def show() -> None:
         if scenario.duration and scenario.duration <= scenario.autoscaling.startup:
             forms.show(("autoscaling",), key="policies-startup", only=("startup",))
         return
-    headline, progress = st.columns(_WIDTHS, gap="medium", vertical_alignment="center")
-    results, settings = st.columns(_WIDTHS, gap="medium")
-    with progress:
-        study: Study | None = jobs.result("Trying them", studies, scenario, keep_last=True)
+    results, settings = st.columns([5, 2], gap="medium")
     with settings:
         _show_settings(scenario)
-        phase = st.selectbox("Chart the threads of", [_ALL_PHASES, *scenario.phases], key="policies-phase")
-    if study:
-        with headline:
-            is_kept = any(wording.keeps_target(study, name) for name in study.trials)
-            text.say(
-                wording.headline(study), "note" if study.scenario != scenario else "good" if is_kept else "warning"
-            )
-        with results:
-            _show_charts(study, phase)
+        phase = st.selectbox("Chart the threads of", ["all phases", *scenario.phases], key="policies-phase")
+    with results:
+        above_progress = st.container()
+        study: Study | None = jobs.result("Trying the policies", studies, scenario, keep_last=True)
+        if study:
+            with above_progress:
+                _show_headline(study, is_current=study.scenario == scenario)
+                _show_charts(study, phase)
             show_rows(wording.rows(study), key="policies")
             text.say(" ".join(wording.notes(study)), "note")
     if not has_peak(scenario):
@@ -63,6 +58,11 @@ def _show_offers(scenario: Scenario) -> None:
         else:
             st.button("Plan its threads instead", type="primary", on_click=setattr, args=(page, "view", "plan"))
         st.button("Open the example", on_click=page.open, args=(presets.load("daily-peak"),))
+
+
+def _show_headline(study: Study, is_current: bool) -> None:
+    is_kept = any(wording.keeps_target(study, name) for name in study.trials)
+    text.say(wording.headline(study), "note" if not is_current else "good" if is_kept else "warning")
 
 
 def _show_charts(study: Study, phase: str) -> None:
