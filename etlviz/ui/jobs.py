@@ -14,6 +14,7 @@ from etlviz.ui.scheduler import Claim
 from etlviz.ui.workers import Job, Workers, key_of
 
 POLL_SECONDS = 0.5
+_POLLS_PER_SECOND = 12  # from all tabs together
 _PATIENCE = 0.3  # a view's job that is this quick appears without a progress bar
 _WORKERS = Workers()
 
@@ -108,7 +109,8 @@ def show_progress(label: str, key: str, job: Job, revision: int, quiet_for: floa
             st.button("Start again", key=f"resume-{key}", on_click=tab.drop, args=(key,), type="tertiary")
         return
 
-    @st.fragment(run_every=POLL_SECONDS)
+    # Browsers poll whether or not the server keeps up, so the more jobs there are, the less often each is asked about.
+    @st.fragment(run_every=max(POLL_SECONDS, _WORKERS.running / _POLLS_PER_SECOND))
     def watch() -> None:
         if drawn and (job.revision != revision or key in tab.stopped):
             st.rerun()

@@ -9,7 +9,7 @@ from etlviz.ui import jobs, state
 from etlviz.ui.workers import Job, key_of
 
 PREPARED = Event()  # set once the record engine is compiled
-_PATIENCE = 1.0  # a slower first answer gets a progress bar, over the dimmed answer before it
+_PATIENCE = 1.5  # a slower first answer gets a progress bar, over the dimmed answer before it
 
 
 @dataclass

@@ -113,6 +113,11 @@ class Workers:
         self._jobs: OrderedDict[str, Job] = OrderedDict()
         self._sizes: dict[str, int] = {}
 
+    @property
+    def running(self) -> int:
+        """How many shared jobs are under way."""
+        return len(self._jobs) - len(self._sizes)
+
     def job(
         self,
         key: str,
