@@ -7,8 +7,9 @@ from typing import Any
 
 from etlviz.analysis.diagnosis import diagnose, glance
 from etlviz.analysis.findings import Diagnosis, Verdict
+from etlviz.analysis.mishaps import is_random
 from etlviz.analysis.verdict import verdict
-from etlviz.engine import Engine, Result, pacing, run
+from etlviz.engine import Engine, Result, choose, pacing, run
 from etlviz.scenario import Scenario
 
 _FIRST_REPLICATIONS = 2
@@ -43,11 +44,14 @@ class Answer:
 
 def _results(scenario: Scenario, engine: Engine) -> Iterator[Result]:
     """Results of more and more replications, up to all of them."""
+    with pacing.turn():
+        engine = choose(scenario) if engine == "auto" else engine
     total, result = scenario.replications, None
-    done, upto = 0, min(_FIRST_REPLICATIONS, total)
+    are_alike = engine == "flow" and not is_random(scenario)  # then one run serves for all
+    done, upto = 0, total if are_alike else min(_FIRST_REPLICATIONS, total)
     while done < total:
         with pacing.part(_SIMULATING * done / total, _SIMULATING * upto / total):
-            more = run(scenario, result.engine if result else engine, range(done, upto))
+            more = run(scenario, engine, range(done, upto))
         result = result.merged(more) if result else more
         done, upto = upto, min(_GROWTH * upto, total)
         yield result

@@ -30,7 +30,8 @@ def scaling_chart(scaling: Scaling, chosen: str) -> Figure:
     fewest, most = scaling.measured
     threads = np.linspace(0, most * _PAST_MEASURED, 200)
     top = 1.25 * max(scaling.throughput.max(), scaling.fits[chosen].curve.throughput(threads).max())
-    bands, lines = [], []
+    bands: list[style.Trace] = []
+    lines: list[style.Trace] = []
     for index, (family, fit) in enumerate(scaling.fits.items()):
         name, colour = FAMILY_NAMES[family], style.colour(index)
         if (band := fit.band(threads)) is not None:

@@ -21,6 +21,11 @@ def band(values: Array) -> tuple[Array, Array, Array]:
     return mean, mean - half, mean + half
 
 
+def _summed_up(values: Array, error: Array | float, possible: tuple[float, float]) -> Array:
+    mean, low, high = band(values)
+    return np.clip([mean, low - error, high + error], *possible)
+
+
 @dataclass(frozen=True, eq=False)
 class Estimate:
     """One value for each replication; NaN where a replication has none. The interval stays within `possible`."""
@@ -29,15 +34,19 @@ class Estimate:
     model_error: float = 0.0  # an approximating engine's own error, added to the half-width
     possible: tuple[float, float] = (0.0, math.inf)
 
+    @classmethod
+    def for_each(cls, values: Array, errors: Array, possible: tuple[float, float]) -> list["Estimate"]:
+        """One for each column of [replication, column], summed up all at once where no value is missing."""
+        estimates = [cls(column, error, possible) for column, error in zip(values.T, errors.tolist(), strict=True)]
+        for estimate, summary in zip(estimates, _summed_up(values, errors, possible).T.tolist(), strict=True):
+            if not math.isnan(summary[0]):
+                vars(estimate)["_summary"] = summary
+        return estimates
+
     @lazy
-    def _summary(self) -> tuple[float, float, float]:
+    def _summary(self) -> list[float]:
         given = self.values[~np.isnan(self.values)]
-        if not len(given):
-            return math.nan, math.nan, math.nan
-        mean, low, high = (float(part) for part in band(given))
-        least, most = self.possible
-        mean, low, high = (min(max(x, least), most) for x in (mean, low - self.model_error, high + self.model_error))
-        return mean, low, high
+        return _summed_up(given, self.model_error, self.possible).tolist() if len(given) else [math.nan] * 3
 
     @property
     def mean(self) -> float:

@@ -87,7 +87,8 @@ class Result:
 
     @lazy
     def timeline(self) -> Timeline:
-        return timeline([outcome.counters for outcome in self.outcomes])
+        runs = [outcome.counters for outcome in self.outcomes]
+        return timeline(runs[:1] if all(run is runs[0] for run in runs) else runs)
 
     def _figures(self, group: str, names: Iterable[str]) -> dict[str, Any]:
         parts = [getattr(outcome, group) for outcome in self.outcomes]
@@ -97,9 +98,7 @@ class Result:
             relative = max(outcome.model_errors.get(f"{group}.{figure}", 0.0) for outcome in self.outcomes)
             errors = relative * np.nan_to_num(values).max(axis=0)
             possible = (0.0, 1.0 if figure in SHARES else math.inf)
-            columns[figure] = [
-                Estimate(column, error, possible) for column, error in zip(values.T, errors, strict=True)
-            ]
+            columns[figure] = Estimate.for_each(values, errors, possible)
         kind = type(parts[0])
         return {name: kind(**{figure: column[i] for figure, column in columns.items()}) for i, name in enumerate(names)}
 

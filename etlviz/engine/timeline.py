@@ -9,7 +9,7 @@ from etlviz.engine.estimate import Array
 from etlviz.engine.outcome import Counters
 
 INTERVALS = 120
-_MOST_VALUES = 4_000_000  # in one array; a very large result gets fewer intervals
+_MOST_VALUES = 2_000_000  # in one array; a very large result gets fewer intervals
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Timeline:
     """Arrays are [replication, time, pool or phase or limit] in the scenario's order; `band` gives their intervals.
 
     Queues are levels at each time. Rates and shares are means over the interval that ends there, and the entry for
-    time 0 repeats the first interval's.
+    time 0 repeats the first interval's. Replications that are one and the same run of the flow engine share a row.
     """
 
     times: Array
@@ -46,7 +46,7 @@ def resample(times: Array, values: Array, grid: Array) -> Array:
 def timeline(runs: Sequence[Counters]) -> Timeline:
     end = max(float(run.times[-1]) for run in runs) or 1e-9
     width = len(runs) * max(runs[0].pool_queue.shape[1], runs[0].phase_queue.shape[1])
-    grid = np.linspace(0, end, max(min(INTERVALS, _MOST_VALUES // width), 2) + 1)
+    grid = np.linspace(0, end, max(min(INTERVALS, _MOST_VALUES // width), 8) + 1)
 
     def level(name: str) -> Array:
         return np.stack([resample(run.times, getattr(run, name), grid) for run in runs])

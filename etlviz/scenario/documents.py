@@ -87,6 +87,8 @@ def read_yaml(text: str | bytes) -> Any:
         mark = error.problem_mark
         place = f"line {mark.line + 1}, column {mark.column + 1}: " if mark else ""
         hint = " (such as a tab or a backtick)" if "cannot start any token" in str(error.problem) else ""
+        if mark and (b"\xc2\xa0" if isinstance(text, bytes) else "\xa0") in text:  # type: ignore[operator]
+            hint += ". The text holds no-break spaces, as when copied from a web page; replace them with plain ones"
         raise InputError(f"{place}not valid YAML: {error.problem}{hint}") from None
     except (yaml.YAMLError, UnicodeError):
         raise InputError("the file is not plain text in UTF-8; save it as UTF-8") from None

@@ -47,8 +47,16 @@ def copied(scenario: Scenario, count: int, *, in_order: bool = False) -> Scenari
                 after += [last + before for last in lasts]
             ends = {"source": line.source + suffix, "target": line.target + suffix}
             pipelines[name + suffix] = dict(line) | ends | {"after": after}
-    limits = {}
-    for name, limit in scenario.limits.items():
-        members = [phase.rpartition(".") for phase in limit.phases]
-        limits[name] = dict(limit) | {"phases": [f"{a}{suffix}.{b}" for suffix in suffixes for a, _, b in members]}
-    return parse(dict(scenario) | {"pools": pools, "pipelines": pipelines, "limits": limits})
+    successors = {
+        f"{name}.{kind}": [f"{name}{suffix}.{kind}" for suffix in suffixes]
+        for name, line in scenario.pipelines.items()
+        for kind in line.phases
+    }
+    limits = {
+        name: dict(limit) | {"phases": [successors[phase][copy] for copy in range(count) for phase in limit.phases]}
+        for name, limit in scenario.limits.items()
+    }
+    autoscaling = scenario.autoscaling and scenario.autoscaling.with_phases_replaced(successors)
+    return parse(
+        dict(scenario) | {"pools": pools, "pipelines": pipelines, "limits": limits, "autoscaling": autoscaling}
+    )

@@ -45,3 +45,9 @@ def test_copies_of_copies_keep_their_names_apart():
 def test_too_many_copies_are_refused():
     with pytest.raises(InputError, match="the limit is"):
         copied(copied(job(), 100), 100)
+
+
+def test_every_copy_keeps_its_autoscaling_range():
+    ranges = {"phases": {"work.load": {"max_threads": 3}}}
+    both = copied(single({"rate": 1}, {"load": constant(1)}, duration=9, autoscaling=ranges), 2)
+    assert list(both.autoscaling.phases) == ["work.load", "work #2.load"]

@@ -121,6 +121,7 @@ BOMB = "a: &a [1,1,1,1,1,1,1,1,1]\n" + "".join(
         (edited("selectivity: 0.9", "share: 0.9"), "pipelines.clean: share needs split: route"),
         (edited("version: 1", "version: 2\nnovelty: 1"), "format version '2'; this etlviz reads 1"),
         (edited("  staging:", "\tstaging:"), "line 5, column 1: not valid YAML"),
+        (edited("version: 1", "version:\xa01"), "no-break spaces"),
         (CLEAN + "replications: 1001", "replications: '1001' should be at most 1000"),
         (CLEAN + 'name: "\\e[2J"', "holds a control character"),
         (CLEAN + "name: !!python/object/apply:os.getcwd []", "name: should be text"),

@@ -5,7 +5,7 @@ Slots come due in order of time, and then of scheduling. So the wheel's size and
 
 import numpy as np
 
-from etlviz.engine.records.kernel.jit import cold, hot, signed, trailing_zeros, unsigned
+from etlviz.engine.records.kernel.jit import cold, hot, rarely, signed, trailing_zeros, unsigned
 from etlviz.engine.records.kernel.state import NEVER, Row, Run
 
 _ONE = np.uint64(1)
@@ -67,9 +67,9 @@ def schedule(run: Run, index: int, due: int) -> None:
     clock, slot = run.clock[0], run.slots[index]
     clock.serial += 1
     slot.due, slot.serial, slot.pending, slot.heap_place = due, clock.serial, True, 0
-    if (due >> clock.shift) - (clock.now >> clock.shift) <= clock.mask:
+    if not rarely((due >> clock.shift) - (clock.now >> clock.shift) > clock.mask):
         bucket = unsigned((due >> clock.shift) & clock.mask)
-        if run.buckets[bucket] == 0:
+        if not rarely(run.buckets[bucket]):
             run.buckets[bucket] = slot.next = index
             run.occupied[bucket >> 6] |= _ONE << np.uint64(bucket & 63)
             run.occupied[unsigned(((clock.mask + 1) >> 6) + (bucket >> 12))] |= _ONE << np.uint64((bucket >> 6) & 63)
@@ -101,11 +101,11 @@ def earliest(run: Run) -> int:
         bucket = (clock.now >> clock.shift) & clock.mask
         ahead = run.occupied[unsigned(bucket >> 6)] >> np.uint64(bucket & 63)
         ahead |= run.occupied[unsigned(((bucket + 64) & clock.mask) >> 6)] << _ONE << np.uint64(~bucket & 63)
-        if ahead == 0:
+        if rarely(ahead == 0):
             word = _next_word(run.occupied, (clock.mask + 1) >> 6, bucket >> 6)
             bucket, ahead = word << 6, run.occupied[word]
         index = run.slots[run.buckets[unsigned((bucket + signed(trailing_zeros(ahead))) & clock.mask)]].next
-    if clock.in_heap and _earlier(run.slots[run.heap[1]], run.slots[index]):
+    if clock.in_heap and rarely(_earlier(run.slots[run.heap[1]], run.slots[index])):
         index = run.heap[1]
     return index
 
@@ -114,7 +114,7 @@ def earliest(run: Run) -> int:
 def remove(run: Run, index: int) -> None:
     clock, slots, slot = run.clock[0], run.slots, run.slots[index]
     slot.pending = False
-    if slot.heap_place:
+    if rarely(slot.heap_place):
         moved = run.heap[clock.in_heap]
         clock.in_heap -= 1
         if moved != index:

@@ -7,7 +7,7 @@ cohort keeps its mean birth, and ages only grow, so latency moves by less than t
 import numpy as np
 
 from etlviz.engine.records.kernel import tracers
-from etlviz.engine.records.kernel.jit import cold, hot, unsigned
+from etlviz.engine.records.kernel.jit import cold, hot, rarely, unsigned
 from etlviz.engine.records.kernel.state import Row, Run
 
 AT_FIRST_START = -1  # the birth of an unlimited source's records
@@ -72,7 +72,7 @@ def _make_room(cohorts: Row, backlog: Row, now: int) -> None:
 
 @hot
 def push(run: Run, backlog: Row, birth: int, visit: int) -> None:
-    if visit:
+    if rarely(visit):
         tracers.mark(run.clock[0], run.visits, backlog, unsigned(visit))
     backlog.size += 1
     if backlog.length:
@@ -80,7 +80,7 @@ def push(run: Run, backlog: Row, birth: int, visit: int) -> None:
         if last.birth == birth:
             last.count += 1
             return
-        if backlog.length > backlog.mask:
+        if rarely(backlog.length > backlog.mask):
             _make_room(run.cohorts, backlog, run.clock[0].now)
     cohort = _cohort(run.cohorts, backlog, backlog.length)
     cohort.birth, cohort.count = birth, 1
@@ -97,7 +97,7 @@ def pop(run: Run, backlog: Row) -> tuple[int, int]:
         backlog.length -= 1
         backlog.head = backlog.head + 1 if backlog.length else 0  # a short backlog keeps to a few cache lines
     visit = unsigned(0)
-    if backlog.popped == backlog.next_mark:
+    if rarely(backlog.popped == backlog.next_mark):
         visit = tracers.unmark(run.clock[0], run.visits, backlog, birth)
     backlog.size -= 1
     backlog.popped += 1

@@ -7,7 +7,9 @@ from typing import Any, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.cpython.unsafe import numbers
+from numba.extending import intrinsic
 
 # The kernel allocates nothing, so it runs without reference counting, which would cost more than the work itself.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -20,6 +22,19 @@ cold = numba.njit(**_INNER)
 signed = cast(Callable[[Any], int], np.int64)
 unsigned = cast(Callable[[Any], int], np.uint32)
 trailing_zeros = cast(Callable[[Any], int], numbers.trailing_zeros)
+
+
+def _rarely(typing: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bit = ir.IntType(1)
+        expect = builder.module.declare_intrinsic("llvm.expect", [bit], ir.FunctionType(bit, [bit, bit]))
+        return builder.call(expect, [context.is_true(builder, value, arguments[0]), bit(0)])
+
+    return numba.boolean(value), emit
+
+
+# The truth of a value, with a hint that keeps the code for it out of the way of the common case.
+rarely = cast(Callable[[Any], bool], intrinsic(_rarely))
 
 
 def source_digest(folder: Path) -> str:

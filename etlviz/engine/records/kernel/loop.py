@@ -13,7 +13,7 @@ from etlviz.engine.records.kernel import (
     stages,
     timetable,
 )
-from etlviz.engine.records.kernel.jit import cold, entry, hot, unsigned
+from etlviz.engine.records.kernel.jit import cold, entry, hot, rarely, unsigned
 from etlviz.engine.records.kernel.state import (
     ARRIVAL,
     BATCH_TIMER,
@@ -88,10 +88,10 @@ def advance(run: Run, until: int, effort: int) -> int:
     while clock.effort < clock.effort_limit and status == RUNNING:
         clock.effort += 1
         index = agenda.earliest(run)
-        if run.slots[index].due < clock.stop:
-            stage = _happen(run, index)
-        else:
+        if rarely(run.slots[index].due >= clock.stop):
             status, stage = timetable.attend(run, until, run.slots[index].due), unsigned(0)
+        else:
+            stage = _happen(run, index)
         while stage or clock.woken:
             if not stage:
                 stage = clock.woken

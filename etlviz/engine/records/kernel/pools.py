@@ -3,7 +3,7 @@
 from etlviz.engine.records.kernel import backlogs, tracers
 from etlviz.engine.records.kernel.agenda import ring_now, wake
 from etlviz.engine.records.kernel.chance import log_cell, uniform
-from etlviz.engine.records.kernel.jit import cold, hot, signed, unsigned
+from etlviz.engine.records.kernel.jit import cold, hot, rarely, signed, unsigned
 from etlviz.engine.records.kernel.state import JOIN, LOADED, LOOKS_PER_EVENT, MERGED, ROUTE, UNION, Row, Run
 
 LATENCY_BITS = 7  # 128 bins to each doubling
@@ -37,7 +37,7 @@ def _reach_target(run: Run, pool: Row, birth: int, visit: int) -> None:
     clock.most_latency = max(clock.most_latency, latency)
     pool.age_sum += latency
     pool.late += latency > clock.freshness
-    if visit:
+    if rarely(visit):
         run.visits[tracers.open_visit(clock, run.visits, visit, run.slots[pool.timer].owner)].fate = LOADED
 
 
@@ -64,7 +64,7 @@ def enter(run: Run, pool: Row, birth: int, visit: int) -> None:
         backlogs.push(run, backlog, birth, visit)
         pool.longest = max(pool.longest, backlog.size)
         first = reader(run, pool, unsigned(place)).first
-        if pool.contested:
+        if rarely(pool.contested):
             ring_now(run, pool.timer)
         elif run.stages[first].held < run.stages[first].allowed:
             wake(run, first)
@@ -82,7 +82,7 @@ def enter_from_inlet(run: Run, pool: Row, link: Row) -> None:
             if other.inlet != link.inlet:
                 other_birth, other_visit = backlogs.pop(run, inlet)
                 birth = min(birth, other_birth)
-                if visit:
+                if rarely(visit):
                     run.visits[other_visit].fate = MERGED
                 else:
                     visit = other_visit
@@ -110,7 +110,7 @@ def _wait_in_inlet(run: Run, pool: Row, link: Row, birth: int, visit: int) -> No
 def receive(run: Run, pool: Row, link: Row, birth: int, visit: int) -> None:
     """A pipeline loads a record."""
     measure(pool, run.clock[0].now)
-    if pool.merge != UNION:
+    if rarely(pool.merge != UNION):
         if link.is_reference or pool.dead:
             pool.reference += link.is_reference
             pool.unmatched += pool.dead
@@ -135,7 +135,7 @@ def leave(run: Run, pool: Row, stage: Row) -> tuple[int, int]:
     """A pipeline's first stage takes a record."""
     measure(pool, run.clock[0].now)
     if pool.longest + pool.longest_inlet >= pool.capacity:
-        if pool.scarce:
+        if rarely(pool.scarce):
             ring_now(run, pool.timer)
         else:
             wake(run, writer(run, pool, 0).last)
@@ -148,8 +148,8 @@ def leave(run: Run, pool: Row, stage: Row) -> tuple[int, int]:
         while place < pool.backlog_count and run.backlogs[pool.backlogs + place].size < pool.longest:
             place += 1
         pool.longest -= place == pool.backlog_count
-    if pool.ended and backlog.size == 0:
-        if pool.contested:
+    if rarely(pool.ended and backlog.size == 0):
+        if rarely(pool.contested):
             pool.changed = True
             ring_now(run, pool.timer)
         else:

@@ -3,7 +3,7 @@
 from etlviz.engine.records.kernel import backlogs, batches, limits, pools, threads, tracers
 from etlviz.engine.records.kernel.agenda import ring_now
 from etlviz.engine.records.kernel.chance import uniform
-from etlviz.engine.records.kernel.jit import hot, unsigned
+from etlviz.engine.records.kernel.jit import hot, rarely, unsigned
 from etlviz.engine.records.kernel.partitions import has_free_partition
 from etlviz.engine.records.kernel.state import FILTERED, Row, Run
 
@@ -40,7 +40,7 @@ def finish(run: Run, index: int) -> int:
     owner = slot.owner
     stage = run.stages[owner]
     threads.end_work(stage, now)
-    if stage.passes_straight_on and not slot.visit:  # a short cut for the commonest case, with the same effect
+    if stage.passes_straight_on and not rarely(slot.visit):  # a short cut for the commonest case, with the same effect
         following = run.stages[owner + 1]
         if following.held < following.allowed:
             stage.handled += 1
@@ -57,13 +57,13 @@ def finish(run: Run, index: int) -> int:
 def _join_finished_line(run: Run, stage: Row, index: int) -> int:
     now, leader = run.clock[0].now, run.slots[index]
     owner, was_hot, last_kept = leader.owner, leader.hot, unsigned(0)
-    if stage.limit_count:
+    if rarely(stage.limit_count):
         limits.give_back(run, stage)
     while index:
         slot = run.slots[index]
         stage.handled += 1
         slot.copies = _select(run, stage) if stage.selects else 1
-        if slot.visit:
+        if rarely(slot.visit):
             _note_finish(run, leader, slot)
         if slot.copies:
             run.slots[stage.done_tail if stage.done else index].next = index  # no branch to mispredict
@@ -90,7 +90,7 @@ def _hand_over(run: Run, stage: Row) -> tuple[int, int]:
     slot.copies -= 1
     if slot.copies == 0:
         visit, stage.done_head = slot.visit, slot.next
-        if visit:
+        if rarely(visit):
             run.visits[visit].left = run.clock[0].now
         if slot.frees_thread:
             threads.release(stage, run.clock[0].now, slot.hot)
@@ -106,7 +106,7 @@ def _unload(run: Run, stage: Row) -> None:
         room = pools.room(run, pool, link)
         if room <= 0:
             return
-        if pool.scarce and room <= pool.writer_count:  # the last places go by lot
+        if rarely(pool.scarce) and room <= pool.writer_count:  # the last places go by lot
             if not stage.may_load:
                 ring_now(run, pool.timer)
                 return
@@ -119,13 +119,13 @@ def _unload(run: Run, stage: Row) -> None:
 def _take(run: Run, index: int) -> tuple[int, int]:
     stage = run.stages[index]
     if stage.is_first:
-        if stage.taken == 0:
+        if rarely(stage.taken == 0):
             run.links[stage.link].started = run.clock[0].now
         return pools.leave(run, run.pools[stage.pool], stage)
     if run.backlogs[stage.intake].size:
         return backlogs.pop(run, run.backlogs[stage.intake])
     birth, visit = _hand_over(run, run.stages[unsigned(index - 1)])
-    if visit:
+    if rarely(visit):
         visit = tracers.open_visit(run.clock[0], run.visits, visit, stage.pool)
     return birth, visit
 
@@ -135,23 +135,23 @@ def _fill_threads(run: Run, index: int) -> None:
     stage, now = run.stages[index], run.clock[0].now
     while stage.held < stage.allowed:
         supply = run.backlogs[stage.intake].size + (0 if stage.is_first else run.stages[unsigned(index - 1)].done)
-        if supply == 0 or (stage.special and not has_free_partition(run, stage, supply)):
-            if stage.flush:
+        if supply == 0 or (rarely(stage.special) and not has_free_partition(run, stage, supply)):
+            if rarely(stage.flush):
                 batches.launch(run, index)
             return
-        if stage.contested and supply <= run.pools[stage.pool].appetite:  # too few for everyone: they go by lot
+        if rarely(stage.contested) and supply <= run.pools[stage.pool].appetite:  # too few for everyone: they go by lot
             if not stage.may_take:
                 ring_now(run, run.pools[stage.pool].timer)
-                if stage.flush:
+                if rarely(stage.flush):
                     batches.launch(run, index)
                 return
             stage.may_take = False
         birth, visit = _take(run, index)
         stage.taken += 1
-        if visit:
+        if rarely(visit):
             run.visits[visit].stage, run.visits[visit].taken = index, now
         slot = threads.new_slot(run, index, birth, visit)
-        if stage.special:
+        if rarely(stage.special):
             batches.gather(run, index, slot)
         else:
             _start(run, stage, slot)
@@ -166,7 +166,7 @@ def has_work(run: Run, link: Row) -> bool:
 def serve(run: Run, index: int) -> None:
     """Move all that can move into and out of this stage, then do the same upstream for as far as threads are free."""
     stage = run.stages[index]
-    if stage.halted:
+    if rarely(stage.halted):
         return
     if stage.is_last and stage.done:
         _unload(run, stage)
@@ -182,5 +182,7 @@ def serve(run: Run, index: int) -> None:
             backlogs.push(run, queue, birth, visit)
         if stage.held >= stage.allowed:
             break
-    if stage.closing or (stage.fallible and has_work(run, run.links[stage.link]) != run.links[stage.link].has_work):
-        ring_now(run, run.links[stage.link].timer)
+    if rarely(stage.closing | stage.fallible):
+        link = run.links[stage.link]
+        if stage.closing or has_work(run, link) != link.has_work:
+            ring_now(run, link.timer)

@@ -2,7 +2,7 @@
 
 from etlviz.engine.records.kernel.agenda import after, schedule, wake
 from etlviz.engine.records.kernel.chance import draw, step_back
-from etlviz.engine.records.kernel.jit import cold, hot, unsigned
+from etlviz.engine.records.kernel.jit import cold, hot, rarely, unsigned
 from etlviz.engine.records.kernel.state import NEVER, UNUSED, WORK, Row, Run
 
 
@@ -47,7 +47,7 @@ def release(stage: Row, now: int, was_hot: int) -> None:
     stage.held -= 1
     stage.held_area += now
     stage.hot_busy -= was_hot
-    if stage.held >= stage.threads:
+    if rarely(stage.held >= stage.threads):
         account_duty(stage, now)
         stage.duty = stage.held
 
