@@ -9,10 +9,12 @@ from etlviz.analysis.diagnosis import diagnose, glance
 from etlviz.analysis.findings import Diagnosis, Verdict
 from etlviz.analysis.mishaps import is_random
 from etlviz.analysis.verdict import verdict
-from etlviz.engine import Engine, Result, choose, pacing, run
+from etlviz.engine import Engine, Result, choose, demand, pacing, run
 from etlviz.scenario import Scenario
 
 _FIRST_REPLICATIONS = 2
+_FIRST_EVENTS = 2.5e6
+_SET_UP_EVENTS = 5_000  # a replication costs about this much for each phase before it starts
 _GROWTH = 4
 _SIMULATING = 0.5  # the share of the progress bar before the experiments
 
@@ -42,13 +44,23 @@ class Answer:
         }
 
 
+def _first_replications(scenario: Scenario, engine: Engine) -> int:
+    if engine == "flow":  # with nothing random, one run serves for all
+        return _FIRST_REPLICATIONS if is_random(scenario) else scenario.replications
+    if not is_random(scenario):
+        return _FIRST_REPLICATIONS
+    # Failures set runs far apart, so the first answer takes as many as there is time for.
+    with pacing.turn():
+        events = demand.expected_events(scenario) + _SET_UP_EVENTS * len(scenario.phases)
+    return max(int(_FIRST_EVENTS / events), _FIRST_REPLICATIONS)
+
+
 def _results(scenario: Scenario, engine: Engine) -> Iterator[Result]:
     """Results of more and more replications, up to all of them."""
     with pacing.turn():
         engine = choose(scenario) if engine == "auto" else engine
     total, result = scenario.replications, None
-    are_alike = engine == "flow" and not is_random(scenario)  # then one run serves for all
-    done, upto = 0, total if are_alike else min(_FIRST_REPLICATIONS, total)
+    done, upto = 0, min(_first_replications(scenario, engine), total)
     while done < total:
         with pacing.part(_SIMULATING * done / total, _SIMULATING * upto / total):
             more = run(scenario, engine, range(done, upto))

@@ -37,6 +37,14 @@ def press(page, name):
     settle(page)
 
 
+def press_to_change(page, name):
+    """Press a button that changes the address. Nothing in the page shows that Streamlit's own buttons are under way."""
+    before = page.evaluate("location.href")
+    press(page, name)
+    page.wait_for_function("before => location.href !== before", arg=before)
+    settle(page)
+
+
 def scenario_of(page):
     """The scenario that the address bar carries."""
     address = urlsplit(page.evaluate("location.href"))

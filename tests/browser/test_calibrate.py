@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driving import link_to, press, scenario_of, set_field, small_chain
+from tests.browser.driving import link_to, press_to_change, scenario_of, set_field, small_chain
 from tests.calibrate.helpers import log_of, timed_run
 
 HOSTILE = "![x](http://127.0.0.1:9/x.png) <b>y</b>"
@@ -18,7 +18,7 @@ def test_a_series_is_chosen_fitted_and_applied(visit):
     page.locator(".st-key-calibrate-table-series input").click()
     page.get_by_role("option", name=HOSTILE).click()
     expect(page.get_by_text("t_max 100, k 4")).to_be_visible()
-    press(page, "Apply to this phase")
+    press_to_change(page, "Apply to this phase")
     expect(page.get_by_text("Applied")).to_be_visible()
     phase = scenario_of(page).phases["copy.load"]
     assert (phase.capacity(4), phase.measured) == (pytest.approx(50), (1, 16))
@@ -30,7 +30,7 @@ def test_a_cut_off_log_becomes_a_scenario(visit):
     content = log_of(*timed_run("r", {"real.extract": (1, 0.005), "real.load": (2, 0.04)}, rate=50))
     upload(page, "calibrate-log", "trace.jsonl", content[:-20])
     expect(page.get_by_text("The log is cut off")).to_be_visible()
-    press(page, "Build a calibrated scenario")
+    press_to_change(page, "Build a calibrated scenario")
     expect(page.locator(".etl-verdict")).to_contain_text("real.load")
     assert scenario_of(page).phases["real.load"].time == 0.04
 

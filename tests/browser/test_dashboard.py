@@ -5,7 +5,17 @@ import re
 from playwright.sync_api import expect
 
 from etlviz.scenario import presets
-from tests.browser.driving import field, link_to, press, scenario_of, set_field, settle, small_chain, verdict
+from tests.browser.driving import (
+    field,
+    link_to,
+    press,
+    press_to_change,
+    scenario_of,
+    set_field,
+    settle,
+    small_chain,
+    verdict,
+)
 
 MARKUP = "<img src=http://example.invalid/a>![x](http://example.invalid/b) %{y} $x$"
 
@@ -105,7 +115,7 @@ def test_schedules_batches_and_limits_are_set_in_the_panel(visit):
     assert scenario.phases["copy.load"].batch.size == 4
     assert scenario.limits["limit 1"].rate == 30
     assert "Fullest shared limit" in verdict(page)
-    press(page, "Find the cheapest fix")
+    press_to_change(page, "Find the cheapest fix")
     expect(page.get_by_role("heading", name="What is the cheapest fix?")).to_be_visible()
     assert "?view=plan#" in page.url
 

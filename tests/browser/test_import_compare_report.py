@@ -2,7 +2,7 @@ from playwright.sync_api import expect
 
 from etlviz.analysis import pins
 from etlviz.scenario import change
-from tests.browser.driving import link_to, press, scenario_of, set_field, settle, small_chain, verdict
+from tests.browser.driving import link_to, press, press_to_change, scenario_of, set_field, settle, small_chain, verdict
 from tests.importers.samples import DIAMOND, DIAMOND_SECONDS, manifest, run_results
 
 MARKUP = '</script><img src="/x">![a](/x) <a href="/x">%{y}</a>'
@@ -40,7 +40,7 @@ def test_a_pinned_comparison_follows_the_sliders_and_travels_in_the_link(visit):
     expect(visit(page.evaluate("location.href")).locator(".st-key-compare-tables")).to_have_text(table.text_content())
 
     page.get_by_role("button", name="img src").click()
-    press(page, "Make it the baseline")
+    press_to_change(page, "Make it the baseline")
     expect(table).to_contain_text("copy.load threads: 4 → 1")
     assert list(scenario_of(page).pinned) == [MARKUP, "Baseline"]
 
