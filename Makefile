@@ -7,7 +7,8 @@ run: .venv/.for-running
 	$(BIN)/etlviz $(ARGS)
 
 test: .venv/.for-testing
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -c "import etlviz.engine; etlviz.engine.prepare()"
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: .venv/.for-testing
 	$(BIN)/ruff check .

@@ -64,7 +64,7 @@ def dask_cluster(address: str, on_no_workers: Callable[[], None] = lambda: None)
         from distributed import Client, KilledWorker
         from distributed.comm import get_address_host_port
     except ImportError:
-        raise InputError("--scheduler needs Dask: pip install 'etlviz[dask]'") from None
+        raise InputError("--scheduler needs the dask extra: pip install '.[dask]' in etlviz's checkout") from None
     for name in ("distributed", "distributed.client"):  # they log a traceback for each fault reported below
         logging.getLogger(name).setLevel(logging.CRITICAL)
     try:  # a client that is given a malformed address cannot be closed
