@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from etlviz.engine import pacing
 from etlviz.engine.demand import records_per_input, top_rate
 from etlviz.engine.estimate import Array
 from etlviz.scenario import Background, Pipeline, Pool, Scenario, wiring
@@ -83,6 +84,7 @@ def phase_rates(
     wires = wiring(scenario)
     offered: dict[str, Any] = {}
     for name in wires.order:
+        pacing.give_way()
         pool = scenario.pools[name]
         inputs = [line for line in wires.inputs[name] if pool.merge != "lookup" or line == pool.main]
         loaded = [offered[line] * scenario.pipelines[line].selectivity for line in inputs]
@@ -115,6 +117,7 @@ def static_loads(scenario: Scenario, moments: Array) -> dict[str, Array]:
     demand = phase_rates(scenario, arrivals(scenario, moments))
     loads, threads_needed = {}, {}
     for name, phase in scenario.phases.items():
+        pacing.give_way()
         threads, pace = _step_value(phase.thread_steps, moments), speed(phase.background, moments)
         capacity = phase.capacity(threads) * pace * availability(scenario.pipelines[name.rpartition(".")[0]])
         loads[name] = np.divide(demand[name], capacity, out=np.zeros_like(capacity), where=capacity > 0)
@@ -153,6 +156,7 @@ def transit_time(scenario: Scenario) -> float:
     wires = wiring(scenario)
     reached = dict.fromkeys(scenario.pools, 0.0)
     for name in wires.order:
+        pacing.give_way()
         for line in (scenario.pipelines[output] for output in wires.outputs[name]):
             work = sum(
                 float(phase.mean_time(phase.working(phase.most_threads) or 1))

@@ -10,7 +10,7 @@ from etlviz.analysis.findings import Obstacle, Pace, Remedy
 from etlviz.analysis.pace import Examination, examine
 from etlviz.analysis.threads import best_threads
 from etlviz.analysis.whatif import faster, with_threads
-from etlviz.engine import Result, run
+from etlviz.engine import Result, pacing, run
 from etlviz.scenario import Phase, Scenario
 
 _WORTHWHILE = 1.05  # the least that any number of threads must be able to add
@@ -30,6 +30,7 @@ def _obstacle(result: Result, name: str, phase: Phase | None) -> Remedy | None:
     scenario = result.scenario
     if phase is None:
         return Remedy("limit", limit=name)
+    pacing.give_way()
     threads = phase.most_threads
     if phase.most_threads != min(count for _, count in phase.thread_steps):
         return None  # at times it has fewer
@@ -54,6 +55,7 @@ def _obstacle(result: Result, name: str, phase: Phase | None) -> Remedy | None:
 
 def _more_threads(phase: Phase, ceiling: int, factor: float) -> int:
     """The fewest threads that make it `factor` times as fast, or that get it most of the way to its best."""
+    pacing.give_way()
     capacity = phase.capacity(np.arange(1, ceiling + 1))
     now = phase.capacity(min(phase.most_threads, ceiling))
     wanted = min(factor * now, capacity.max() if phase.curve is None else now + 0.8 * (capacity.max() - now))

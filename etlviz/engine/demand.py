@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from etlviz.engine import pacing
 from etlviz.scenario import Phase, Pipeline, Pool, Scenario, Wiring, wiring
 
 
@@ -34,6 +35,7 @@ def records_per_input(line: Pipeline) -> dict[str, float]:
 
 def top_rate(line: Pipeline) -> float:
     """Records per second that a pipeline could take if its phases never blocked each other."""
+    pacing.give_way()
     phases = line.phases
     return min(
         _top_capacity(phases[kind]) / load  # type: ignore[index]

@@ -5,6 +5,7 @@ one, work just runs, on every core.
 """
 
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -16,6 +17,7 @@ Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_GIVE_WAY_SECONDS = 0.005
 
 
 class Cancelled(Exception):
@@ -37,6 +39,7 @@ class Pacer:
 _pacer: ContextVar[Pacer] = ContextVar("pacer", default=Pacer())  # noqa: B039  (it has no state)
 _span: ContextVar[tuple[float, float]] = ContextVar("span", default=(0.0, 1.0))
 _in_turn: ContextVar[bool] = ContextVar("in_turn", default=False)
+_next_give_way: ContextVar[float] = ContextVar("next_give_way", default=0.0)
 _abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
 
@@ -61,6 +64,13 @@ def turn() -> Iterator[None]:
         raise Cancelled
     with nullcontext() if _in_turn.get() else _pacer.get().turn(), _set(_in_turn, True):
         yield
+
+
+def give_way() -> None:
+    """Call this often in Python that runs between turns: it holds the GIL, so on a large chain it slows other work."""
+    if time.monotonic() > _next_give_way.get():
+        with turn():
+            _next_give_way.set(time.monotonic() + _GIVE_WAY_SECONDS)
 
 
 def part(start: float, end: float) -> AbstractContextManager[None]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from threading import Event, Lock
 
 HEAD_START = 1.0  # seconds of work for which a first answer goes before everything else
+LIGHT = 0.25  # a first answer that has had more work than this gives way to those that have had less
 _STINT = 0.5  # other work keeps its place for this long, so that a short job ends rather than many staying half done
 _LONGEST_HOLD = 1.0  # after this long with no turn, a claim stops holding work back: it may be waiting for that work
 _BAND = 0.1  # first answers that have had about as much work go in order of arrival
@@ -29,6 +30,11 @@ class Claim:
     @property
     def urgent(self) -> bool:
         return self.first_answer and self.spent < HEAD_START
+
+    @property
+    def standing(self) -> int:
+        """A claim waits while one with a lower number is held."""
+        return 2 if not self.urgent else int(self.spent >= LIGHT)
 
     @property
     def rank(self) -> tuple[float, ...]:
@@ -81,7 +87,7 @@ class Scheduler:
             now = time.monotonic()
             while self._free and self._waiting:
                 claim, granted = entry = min(self._waiting, key=lambda waiting: waiting[0].rank)
-                if not claim.urgent and any(other.urgent and end > now for other, end in self._holds.items()):
+                if any(other.standing < claim.standing and end > now for other, end in self._holds.items()):
                     break
                 self._waiting.remove(entry)
                 self._free -= 1

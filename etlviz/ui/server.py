@@ -33,6 +33,7 @@ def page() -> None:
 @asynccontextmanager
 async def lifespan(app: Any) -> AsyncIterator[None]:
     sys.setswitchinterval(0.002)  # at the default 5 ms, a page run queues behind background Python at every step
+    gc.set_threshold(20_000)  # a large chain's short-lived objects would otherwise set off pauses for the whole heap
     Thread(target=_prepare, daemon=True).start()
     host = st.get_option("server.address")
     is_open_to_all = host in (None, "0.0.0.0", "::")

@@ -63,6 +63,21 @@ def test_first_answers_go_before_other_work_and_light_ones_before_heavy_ones():
     ]
 
 
+def test_a_heavy_first_answer_leaves_even_a_free_core_to_a_light_one():
+    scheduler, light = Scheduler(cores=2), Claim(first_answer=True)
+
+    def take_turn():
+        with scheduler.turn(Claim(first_answer=True, spent=HEAD_START / 2)):
+            pass
+
+    scheduler.hold(light)
+    heavy = threading.Thread(target=take_turn)
+    heavy.start()
+    eventually(lambda: scheduler._waiting)
+    scheduler.release(light)
+    heavy.join()
+
+
 def test_long_work_goes_to_the_back_after_a_stint():
     sweep, refinement = Claim(queued=-2), Claim(queued=-1)
     sweep.charge(0.3)
