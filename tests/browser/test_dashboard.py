@@ -143,7 +143,7 @@ def test_markup_in_names_stays_text_in_every_chart(visit):
 def test_a_long_run_shows_progress_and_can_be_stopped_at_phone_width(visit):
     page = visit(link_to(small_chain(duration="2h", replications=1000)), width=390, height=844)
     expect(page.get_by_role("progressbar")).to_be_visible()
-    press(page, "Stop")
+    page.get_by_role("button", name="Stop", exact=True).click()  # a question card also ends in "stop?"
     expect(page.get_by_role("button", name="Start again")).to_be_visible()
     assert re.search(r"\d+ runs? so far", verdict(page))
     assert page.locator(".stMain").evaluate("main => main.scrollWidth") <= 390
