@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,11 @@ from scipy.special import stdtrit
 from etlviz.engine.lazy import lazy
 
 Array = NDArray[np.float64]
+
+
+def quotient(top: Any, bottom: Any, otherwise: float = 0.0) -> Any:
+    """`top / bottom`, for numbers or arrays, and `otherwise` where there is nothing to divide by."""
+    return np.divide(top, bottom, out=np.full(np.shape(top), otherwise), where=np.asarray(bottom) > 0)
 
 
 def band(values: Array) -> tuple[Array, Array, Array]:

@@ -1,11 +1,10 @@
 """One lane's history, read as an outcome."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from etlviz.engine.estimate import Array
+from etlviz.engine.estimate import Array, quotient
 from etlviz.engine.flow.ages import ages
 from etlviz.engine.flow.breakdowns import COUNTS
 from etlviz.engine.flow.errors import model_errors
@@ -28,13 +27,9 @@ from etlviz.engine.timeline import INTERVALS, resample
 MOST_COUNTERS = 4 * INTERVALS
 
 
-def _ratio(top: Any, bottom: Any, otherwise: float = 0.0) -> Any:
-    return np.divide(top, bottom, out=np.full(np.shape(top), otherwise), where=np.asarray(bottom) > 0)
-
-
 def _samples(lanes: Lanes, lane: int, history: Entries, counters: Counters) -> Journeys:
     network, settings, buffers = lanes.network, lanes.settings, lanes.buffers
-    holding = _ratio((history.busy + history.blocked)[:, -1], counters.phase_handled[-1]) * settings.lump[:, lane]
+    holding = quotient((history.busy + history.blocked)[:, -1], counters.phase_handled[-1]) * settings.lump[:, lane]
     ends = np.where(network.awaited, lanes.endings.ends_at[:, lane, None], 0)
     course = Course(
         history,
@@ -78,7 +73,7 @@ def _pipelines(lanes: Lanes, lane: int) -> PipelineFigures[Array]:
     return PipelineFigures(
         start_time=np.where(np.isfinite(started), started, np.nan),
         finish_time=np.where(ended, lanes.endings.ends_at[network.last_stages, lane], np.nan),
-        uptime=1 - _ratio(lanes.ledger.down[:, lane], lanes.now[lane]),
+        uptime=1 - quotient(lanes.ledger.down[:, lane], lanes.now[lane]),
         failures=counts["failures"],
         repairs=counts["failures"] - (breakdowns.up[:, lane] == 0 if breakdowns else 0),
         exposed_time=np.where(breakdowns.fallible[:, lane] if breakdowns else False, counts["exposed"], np.nan),
@@ -124,7 +119,7 @@ def outcome(lanes: Lanes, lane: int, history: Entries, stalled: Flags) -> Outcom
     entered, duty = since_warmup(counters.pool_entered), since_warmup(counters.phase_duty)
     loaded, arrived = entered[targets].sum(), counters.pool_entered[:, targets].sum(axis=1)
     busy, blocked = (
-        _ratio(since_warmup(area), duty).clip(0, 1) for area in (counters.phase_busy, counters.phase_blocked)
+        quotient(since_warmup(area), duty).clip(0, 1) for area in (counters.phase_busy, counters.phase_blocked)
     )
     is_finished = bool(lanes.endings.ended[:, lane].all())
     replicas = [line.replicas for line in scenario.pipelines.values() for _ in line.phases]
@@ -132,24 +127,24 @@ def outcome(lanes: Lanes, lane: int, history: Entries, stalled: Flags) -> Outcom
     sampled = np.bincount(samples.target, samples.records * (samples.moment >= warmup), pools)
     return Outcome(
         totals=Totals(
-            throughput=float(_ratio(loaded, span)),
+            throughput=float(quotient(loaded, span)),
             finish_time=end if is_finished else math.nan,
             end_time=end,
             thread_hours=float(lanes.ledger.paid[:, lane] @ replicas) / 3600,
-            late_share=float(_ratio(late.sum() + samples.overdue, sampled.sum() + samples.overdue, math.nan)),
-            missing_share=float(_ratio(arrived[-1] - np.interp(deadline, history.time, arrived), arrived[-1]))
+            late_share=float(quotient(late.sum() + samples.overdue, sampled.sum() + samples.overdue, math.nan)),
+            missing_share=float(quotient(arrived[-1] - np.interp(deadline, history.time, arrived), arrived[-1]))
             if is_finished and deadline
             else math.nan,
         ),
         latency=Latency(*age.latency.tolist()),
         latency_counts=age.counts,
         pools=PoolFigures(
-            throughput=_ratio(entered + (0 if warmup else initial[:pools]), span),
-            mean_queue=np.maximum(_ratio(since_warmup(history.queue_area.T)[:pools], span), age.mean_queue),
+            throughput=quotient(entered + (0 if warmup else initial[:pools]), span),
+            mean_queue=np.maximum(quotient(since_warmup(history.queue_area.T)[:pools], span), age.mean_queue),
             peak_queue=np.maximum(lanes.ledger.peak[:pools, lane], age.peak_queue),
             final_queue=counters.pool_queue[-1].copy(),
             age=age.age,
-            fresh_share=1 - _ratio(late, sampled, math.nan),
+            fresh_share=1 - quotient(late, sampled, math.nan),
             entered=counters.pool_entered[-1] + initial[:pools],
             **dict(zip(("unmatched", "reference"), _set_aside(lanes, lane), strict=True)),
         ),
@@ -157,12 +152,12 @@ def outcome(lanes: Lanes, lane: int, history: Entries, stalled: Flags) -> Outcom
             busy=busy,
             blocked=blocked,
             idle=np.maximum(1 - busy - blocked, 0),
-            throughput=_ratio(since_warmup(counters.phase_handled), span),
+            throughput=quotient(since_warmup(counters.phase_handled), span),
             busy_time=counters.phase_busy[-1].copy(),
             handled=counters.phase_handled[-1].copy(),
         ),
         pipelines=_pipelines(lanes, lane),
-        limits=LimitFigures(*(_ratio(since_warmup(area.T), span) for area in (history.load, history.used))),
+        limits=LimitFigures(*(quotient(since_warmup(area.T), span) for area in (history.load, history.used))),
         counters=_thinned(counters),
         stalled=_stalled_pools(lanes, lane, stalled),
         model_errors=model_errors(loaded, bool(lanes.knots.is_rough[lane]), age.error.tolist()),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from etlviz.engine.estimate import Array
+from etlviz.engine.estimate import Array, quotient
 from etlviz.engine.outcome import (
     LATENCY_EDGES,
     Counters,
@@ -26,10 +26,6 @@ from etlviz.engine.records.kernel.state import POOL_COLUMNS, STAGE_COLUMNS, TICK
 from etlviz.engine.records.replication import Replication
 
 Columns = dict[str, Array]
-
-
-def _ratio(top: Any, bottom: Any, otherwise: float = math.nan) -> Array:
-    return np.divide(top, bottom, out=np.full(np.shape(top), otherwise), where=np.asarray(bottom) > 0)
 
 
 def columns(blueprint: Blueprint, rows: Array) -> tuple[Columns, Columns]:
@@ -100,7 +96,7 @@ def _pipelines(links: NDArray[Any], stages: NDArray[Any], now: int) -> PipelineF
     return PipelineFigures(
         start_time=np.where(links["started"] >= 0, links["started"] / TICKS, np.nan),
         finish_time=np.where(links["ended"], links["ended_at"] / TICKS, np.nan),
-        uptime=1 - _ratio(links["down_time"], now, 0.0),
+        uptime=1 - quotient(links["down_time"], now),
         failures=links["failures"].astype(float),
         repairs=links["failures"] - (links["up"] == 0).astype(float),
         exposed_time=np.where(stages["fallible"][links["first"]], links["exposed_time"] / TICKS, np.nan),
@@ -118,7 +114,7 @@ def _missing_share(replication: Replication, is_target: NDArray[np.bool_]) -> fl
     if replication.entered_by_deadline is None:
         return 0.0
     loaded = replication.run.pools["entered"][is_target].sum()
-    return float(_ratio(loaded - replication.entered_by_deadline[is_target].sum(), loaded, 0.0))
+    return float(quotient(loaded - replication.entered_by_deadline[is_target].sum(), loaded))
 
 
 def outcome(replication: Replication) -> Outcome:
@@ -134,30 +130,30 @@ def outcome(replication: Replication) -> Outcome:
     unlimited = np.array([pool.records == "unlimited" for pool in scenario.pools.values()])
     backlog = np.array([pool.backlog for pool in scenario.pools.values()])
     loaded = np.where(is_target, pool_gain["entered"], 0)
-    busy, held = (np.clip(_ratio(gain[name], gain["duty_area"], 0.0), 0, 1) for name in ("busy_area", "held_area"))
-    used = _ratio(np.diff(_limit_use(blueprint, stages), axis=0)[0], span, 0.0)
-    spent = _ratio((run.limits["spent"] - limits_then["spent"]) / TICKS, span, 0.0)
+    busy, held = (np.clip(quotient(gain[name], gain["duty_area"]), 0, 1) for name in ("busy_area", "held_area"))
+    used = quotient(np.diff(_limit_use(blueprint, stages), axis=0)[0], span)
+    spent = quotient((run.limits["spent"] - limits_then["spent"]) / TICKS, span)
     waiting_late = overdue(run)
     replicas = run.links["replicas"][run.stages["link"][1:]]
     late = run.pools["late"] if scenario.goal.freshness else np.full(len(run.pools), np.nan)
     return Outcome(
         totals=Totals(
-            throughput=float(_ratio(loaded.sum(), span, 0.0)),
+            throughput=float(quotient(loaded.sum(), span)),
             finish_time=now / TICKS if finished else math.nan,
             end_time=now / TICKS,
             thread_hours=float(run.stages["paid_area"][1:] @ replicas) / TICKS / 3600,
-            late_share=float(_ratio(late.sum() + waiting_late, loaded.sum() + waiting_late)),
+            late_share=float(quotient(late.sum() + waiting_late, loaded.sum() + waiting_late, math.nan)),
             missing_share=_missing_share(replication, is_target),
         ),
         latency=_latency(run, run.latencies),
         latency_counts=run.latencies.reshape(len(LATENCY_EDGES), -1).sum(axis=1).astype(float),
         pools=PoolFigures(
-            throughput=_ratio(pool_gain["entered"] + (0 if replication.at_warmup else backlog), span, 0.0),
-            mean_queue=_ratio(pool_gain["queue_area"], span, 0.0),
+            throughput=quotient(pool_gain["entered"] + (0 if replication.at_warmup else backlog), span),
+            mean_queue=quotient(pool_gain["queue_area"], span),
             peak_queue=np.where(unlimited, 0, np.maximum(run.pools["peak"], pools["queue"][1])),
             final_queue=pools["queue"][1],
-            age=_ratio(run.pools["age_sum"] / TICKS, loaded),
-            fresh_share=1 - _ratio(late, loaded),
+            age=quotient(run.pools["age_sum"] / TICKS, loaded, math.nan),
+            fresh_share=1 - quotient(late, loaded, math.nan),
             entered=pools["entered"][1] + backlog,
             unmatched=run.pools["unmatched"].astype(float),
             reference=run.pools["reference"].astype(float),
@@ -166,7 +162,7 @@ def outcome(replication: Replication) -> Outcome:
             busy=busy,
             blocked=np.maximum(held - busy, 0),
             idle=1 - np.maximum(held, busy),
-            throughput=_ratio(gain["handled"], span, 0.0),
+            throughput=quotient(gain["handled"], span),
             busy_time=stages["busy_area"][1],
             handled=stages["handled"][1],
         ),
