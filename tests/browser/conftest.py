@@ -1,4 +1,4 @@
-"""One server and one Chromium for the whole run, and a fresh browser context for each visit."""
+"""One server and one Chromium for this package, and a fresh browser context for each visit."""
 
 from urllib.parse import urljoin, urlsplit
 
@@ -13,7 +13,8 @@ PATIENCE_MS = 60_000
 COMPILING_MS = 600_000
 
 
-@pytest.fixture(scope="session")
+# Not for the whole session: Playwright keeps an event loop running in this thread, which breaks later async tests.
+@pytest.fixture(scope="package")
 def browser():
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
@@ -24,7 +25,7 @@ def browser():
         chromium.close()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def server(browser):
     with dashboard() as (url, _):
         yield url
