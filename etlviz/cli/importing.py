@@ -8,7 +8,7 @@ import typer
 
 
 def import_chain(
-    file: Annotated[Path, typer.Argument(help="dbt manifest.json, Graphviz DOT, NiFi flow JSON, .hpl or .ktr.")],
+    file: Annotated[Path, typer.Argument(help="dbt manifest.json, DOT, NiFi JSON, .hpl, .hwf, .ktr or .kjb.")],
     timings: Annotated[
         Path | None, typer.Argument(help="dbt's run_results.json, for each model's time.", metavar="[RUN_RESULTS]")
     ] = None,

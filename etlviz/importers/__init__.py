@@ -1,10 +1,10 @@
 """Other tools' files in, scenarios out.
 
-A reader (dbt, dot, nifi, hop) takes from its format only names, links and numbers. It hands them to `tasks` if the
-tool runs things one after another, or to `steps` if they overlap, and those write the pools and pipelines.
+A reader (dbt, dot, workflow, nifi, hop) takes from its format only names, links and numbers. It hands them to `tasks`
+if the tool runs things one after another, or to `steps` if they overlap, and those write the pools and pipelines.
 """
 
-from etlviz.importers import dbt, dot, hop, nifi
+from etlviz.importers import dbt, dot, hop, nifi, workflow
 from etlviz.importers.files import MAX_BYTES, first_character, read_json, read_text, read_xml, unpacked
 from etlviz.scenario import InputError, Scenario
 
@@ -30,4 +30,7 @@ def import_file(content: bytes, name: str, run_results: bytes | None = None, onl
         return dot.read(read_text(content), name).scenario(only)
     if only is not None:
         raise InputError("Keeping only one task and its parents works for dbt and DOT files, not for this one.")
-    return (nifi.read(document, name) if first == b"{" else hop.read(read_xml(content), name)).scenario()
+    if first == b"{":
+        return nifi.read(document, name).scenario()
+    root = read_xml(content)
+    return (workflow.read(root, name) if root.tag in workflow.ACTION_PATHS else hop.read(root, name)).scenario()

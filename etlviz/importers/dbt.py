@@ -9,6 +9,7 @@ from etlviz.importers.draft import listed, tidy
 from etlviz.importers.files import Keyed, Listed, first_character, read_json, shaped, unpacked
 from etlviz.importers.tasks import Task, TaskGraph
 from etlviz.scenario import InputError
+from etlviz.scenario.units import format_time
 
 BUILT = {"model", "seed", "snapshot"}
 BUILDING_COMMANDS = {None, "build", "run", "seed", "snapshot", "retry", "clone"}
@@ -137,6 +138,11 @@ def _apply_timings(graph: TaskGraph, run: RunResults) -> None:
             task.seconds, task.measured = max(round(outcome.execution_time, 3), SHORTEST_SECONDS), True
     untimed = (tidy(task.name) for task in graph.tasks.values() if task.runs and not task.measured)
     graph.notes += listed("No successful run in run_results.json, so their times are assumed", untimed)
+    if others := sum(outcome.execution_time for outcome in run.results if outcome.unique_id not in graph.tasks):
+        graph.notes.append(
+            f"Tests and other nodes that are left out took {format_time(others)} of thread time, "
+            "so the real run is longer than this one."
+        )
     graph.threads = run.threads()
     if graph.threads is None:
         graph.notes.append("run_results.json gives no thread count, so every model starts as soon as it is ready.")

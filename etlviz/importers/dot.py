@@ -23,7 +23,7 @@ def read(text: str, name: str) -> TaskGraph:
     if not headers:
         raise InputError(
             "This is not a file that can be imported: a dbt manifest.json, a Graphviz digraph, "
-            "NiFi flow JSON, a Hop pipeline (.hpl) or a Kettle transformation (.ktr)."
+            "NiFi flow JSON, or a file of Hop (.hpl, .hwf) or Kettle (.ktr, .kjb)."
         )
     graph = parse_digraph(text, headers[0])
     if graph.end <= headers[-1]:

@@ -91,6 +91,10 @@ def read_xml(content: bytes) -> Element:
         raise InputError(f"The file is not valid XML: {error}.") from None
 
 
+def text_at(element: Element, path: str) -> str:
+    return element.findtext(path, "").strip()
+
+
 def read_text(content: bytes) -> str:
     _check_size(content, MAX_TEXT_BYTES, "A file that is neither JSON nor XML")
     try:

@@ -4,6 +4,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from etlviz.importers.draft import arrow, check_count, listed, tidy
+from etlviz.importers.files import text_at
 from etlviz.importers.steps import Hop, Outlet, Step, StepGraph
 from etlviz.scenario import InputError
 
@@ -17,46 +18,49 @@ ROUTERS = {"FilterRows", "JavaFilter", "SwitchCase"}
 ROUTE_TAGS = ("send_true_to", "send_false_to")
 JOINS = {"MergeJoin", "MultiwayMergeJoin", "MergeRows", "JoinRows"}
 LOOKUPS = {"StreamLookup", "FuzzyMatch"}
-HOLD_ALL = {"SortRows", "MemoryGroupBy", "BlockingStep", "BlockingTransform"}
+HOLD_ALL = {"SortRows", "MemoryGroupBy", "ReservoirSampling", "BlockingStep", "BlockingTransform"}
 CHANGE_COUNT = {
     *("GroupBy", "MemoryGroupBy", "Unique", "UniqueRowsByHashSet", "SampleRows", "ReservoirSampling", "CloneRow"),
     *("Normaliser", "Denormaliser", "Flattener", "SplitFieldToRows3", "DBJoin", "BlockingStep", "BlockingTransform"),
+    *("DynamicSQLRow", "UnivariateStats"),
 }
 
 
 def read(root: Element, name: str) -> StepGraph:
-    if root.tag in ("workflow", "job"):
-        raise InputError(f"This is a {root.tag}, which only starts other files. Import an .hpl or .ktr that it runs.")
+    if root.tag in ("template", "flowController"):
+        raise InputError("This is NiFi's XML. Import JSON instead: Download flow definition, or conf/flow.json.gz.")
     if root.tag not in STEP_TAGS:
-        raise InputError("This XML is neither a Hop pipeline (.hpl) nor a Kettle transformation (.ktr).")
+        raise InputError("This XML is neither Hop's (.hpl, .hwf) nor Kettle's (.ktr, .kjb).")
     tag = STEP_TAGS[root.tag]
     elements = _by_name(root.findall(tag))
     row_set = _count(root, "info/size_rowset")  # Hop keeps it in the run configuration, outside this file
     capacity = row_set or DEFAULT_ROW_SET
     # Rows pile up in front of a lookup or join. A guess of more than its queue holds would invent a deadlock.
-    waits = any(_text(element, "type") in JOINS | LOOKUPS for element in elements.values())
+    waits = any(text_at(element, "type") in JOINS | LOOKUPS for element in elements.values())
     rows = min(ASSUMED_ROWS, capacity) if waits else ASSUMED_ROWS
     steps = {key: _step(key, element, rows) for key, element in elements.items()}
 
     enabled, disabled, broken = [], [], []
     for element in root.iterfind("order/hop"):
-        ends = (_text(element, "from"), _text(element, "to"))
+        ends = (text_at(element, "from"), text_at(element, "to"))
         if not all(end in steps for end in ends):
             broken.append(ends)
-        elif _text(element, "enabled") == "N":
+        elif text_at(element, "enabled") == "N":
             disabled.append(ends)
         else:
             enabled.append(ends)
+    for _, key in enabled:  # an input step that is fed reads a whole file or query for each row
+        steps[key].changes_count |= text_at(elements[key], "type").endswith("Input")
     cut_off = _cut_off(enabled, disabled)
     for key in cut_off:
         steps[key].supply = {"records": 0}
 
     error_hops = {
-        (_text(error, f"source_{tag}"), _text(error, f"target_{tag}"))
+        (text_at(error, f"source_{tag}"), text_at(error, f"target_{tag}"))
         for error in root.iterfind(f"{tag}_error_handling/error")
-        if _text(error, "is_enabled") == "Y"
+        if text_at(error, "is_enabled") == "Y"
     }
-    copying = {key for key, element in elements.items() if _text(element, "distribute") == "N"}
+    copying = {key for key, element in elements.items() if text_at(element, "distribute") == "N"}
     hops = [
         _hop(steps[source], steps[target], capacity, source in copying, (source, target) in error_hops)
         for source, target in dict.fromkeys(enabled)
@@ -68,14 +72,14 @@ def read(root: Element, name: str) -> StepGraph:
         *listed("Hops to or from a step that is missing from the file", (arrow(*ends) for ends in broken)),
         *listed("Copied rows go to every copy of the next step, which multiplies them", repeated),
     ]
-    return StepGraph(_text(root, "info/name") or name, steps, hops, notes, capacity_known=row_set is not None)
+    return StepGraph(text_at(root, "info/name") or name, steps, hops, notes, capacity_known=row_set is not None)
 
 
 def _by_name(elements: list[Element]) -> dict[str, Element]:
     check_count(len(elements), "steps")
     named: dict[str, Element] = {}
     for number, element in enumerate(elements, 1):
-        name = _text(element, "name")
+        name = text_at(element, "name")
         if not name:
             raise InputError(f"Step number {number} has no name.")
         if named.setdefault(name, element) is not element:
@@ -84,10 +88,10 @@ def _by_name(elements: list[Element]) -> dict[str, Element]:
 
 
 def _step(name: str, element: Element, assumed_rows: int) -> Step:
-    kind = _text(element, "type")
-    routes = kind == "SwitchCase" or (kind in ROUTERS and any(_text(element, tag) for tag in ROUTE_TAGS))
+    kind = text_at(element, "type")
+    routes = kind == "SwitchCase" or (kind in ROUTERS and any(text_at(element, tag) for tag in ROUTE_TAGS))
     # A partitioned step runs once for each partition, and a variable is set outside the file.
-    threads = _count(element, "copies") if _text(element, "partitioning/method") in ("", "none") else None
+    threads = _count(element, "copies") if text_at(element, "partitioning/method") in ("", "none") else None
     return Step(
         name,
         ASSUMED_SECONDS,
@@ -97,21 +101,21 @@ def _step(name: str, element: Element, assumed_rows: int) -> Step:
         changes_count=kind in CHANGE_COUNT or (kind in ROUTERS and not _has_both_ways(element, kind)),
         holds_all=kind in HOLD_ALL,
         joins=kind in JOINS,
-        reference=(_text(element, "from") or None) if kind in LOOKUPS else None,
+        reference=(text_at(element, "from") or None) if kind in LOOKUPS else None,
     )
 
 
 def _has_both_ways(router: Element, kind: str) -> bool:
     """A router with nowhere to send some rows drops them."""
     if kind == "SwitchCase":
-        return bool(_text(router, "default_target_transform") or _text(router, "default_target_step"))
-    return all(_text(router, tag) for tag in ROUTE_TAGS)
+        return bool(text_at(router, "default_target_transform") or text_at(router, "default_target_step"))
+    return all(text_at(router, tag) for tag in ROUTE_TAGS)
 
 
 def _supply(element: Element, copies: int) -> dict[str, Any] | None:
     """The rows that a step makes, where the file says. Every copy makes them all."""
-    kind = _text(element, "type")
-    if kind == "RowGenerator" and _text(element, "never_ending") == "Y":
+    kind = text_at(element, "type")
+    if kind == "RowGenerator" and text_at(element, "never_ending") == "Y":
         interval = _count(element, "interval_in_ms")
         return {"rate": copies * 1000 / interval} if interval else None
     if kind == "RowGenerator" and (limit := _count(element, "limit")):
@@ -139,11 +143,7 @@ def _cut_off(enabled: list[tuple[str, str]], disabled: list[tuple[str, str]]) ->
     return [target for _, target in disabled if target not in fed]
 
 
-def _text(element: Element, path: str) -> str:
-    return element.findtext(path, "").strip()
-
-
 def _count(element: Element, path: str) -> int | None:
     """A positive whole number, or None for anything else, such as ${A_VARIABLE}."""
-    text = _text(element, path)
+    text = text_at(element, path)
     return (int(text) or None) if text.isdecimal() and len(text) < 19 else None

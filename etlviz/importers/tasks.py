@@ -1,4 +1,4 @@
-"""Tasks that start when all their parents have finished (dbt, Airflow, DVC), as a scenario.
+"""Tasks that start when all their parents have finished (dbt, Airflow, DVC, Hop workflows), as a scenario.
 
 One record stands for the run. A task takes it from its deepest parent, so that the picture reads from left to right,
 and waits for all of its parents with `after`.

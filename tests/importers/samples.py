@@ -91,6 +91,22 @@ def hop_file(steps, hops, kettle=False, row_set=None, more=""):
     return text.replace("STEP", tag).encode()
 
 
+def action(name, kind="PIPELINE", parallel="N"):
+    return f"<ACTION><name>{name}</name><type>{kind}</type><sql>{SECRET}</sql><parallel>{parallel}</parallel></ACTION>"
+
+
+def workflow_file(actions, hops, kettle=False):
+    """`hops` are (from, to), or (from, to, flags) with Y or N for enabled, evaluation and unconditional."""
+    root, group, tag = ("job", "entries", "entry") if kettle else ("workflow", "actions", "action")
+    hop = (
+        "<hop><from>{}</from><to>{}</to><enabled>{}</enabled>"
+        "<evaluation>{}</evaluation><unconditional>{}</unconditional></hop>"
+    )
+    links = "".join(hop.format(a, b, *(flags[0] if flags else "YYN")) for a, b, *flags in hops)
+    text = f"<{root}><name>nightly</name>\n<{group}>{''.join(actions)}</{group}>\n<hops>{links}</hops></{root}>"
+    return text.replace("ACTION", tag).encode()
+
+
 def processor(name, threads=1, **more):
     return {
         "identifier": name,
@@ -123,6 +139,10 @@ ONE_OF_EACH = {
     "hop": hop_file(
         [step("in", distribute="N"), step("sort", "SortRows", copies=2), step("join", "MergeJoin"), step("out")],
         [("in", "sort"), ("in", "join"), ("sort", "join"), ("join", "out")],
+    ),
+    "workflow": workflow_file(
+        [action("Start", "SPECIAL", "Y"), action("a"), action("b"), action("join", "JOIN"), action("c")],
+        [("Start", "a"), ("Start", "b"), ("a", "join"), ("b", "join"), ("join", "c")],
     ),
     "nifi": nifi_file(
         ["get", "put", "log"],

@@ -75,3 +75,8 @@ def test_a_project_past_the_limit_can_be_imported_in_part():
 def test_timings_that_do_not_fit_are_refused(file, timings, message):
     with pytest.raises(InputError, match=message):
         import_file(file, "x", timings)
+
+
+def test_the_time_of_tests_is_not_dropped_silently():
+    timings = run_results(DIAMOND_SECONDS | {"test.shop.unique": 40, "test.shop.not_null": 5}, threads=4)
+    assert "took 45 s of thread time" in import_file(manifest(DIAMOND), "file", timings).import_notes[-1]

@@ -94,6 +94,11 @@ def test_a_lookup_in_its_own_input_finishes():
     assert handled(scenario)["look<up"] == 100
 
 
+def test_the_rows_that_a_fed_input_step_reads_are_assumed():
+    scenario = imported([step("in", "CsvInput"), step("query", "TableInput")], [("in", "query")])
+    assert [name for name, line in scenario.pipelines.items() if "selectivity" in line.assumed] == ["query"]
+
+
 def test_disabled_and_broken_hops_are_listed():
     scenario = imported([generator(), step("a"), step("b")], [("in", "a"), ("in", "b", "N"), ("a", "gone")])
     assert [note.partition(": ")[2] for note in scenario.import_notes] == ["in → b", "b", "a → gone"]
@@ -116,11 +121,11 @@ def test_in_any_graph_of_copies_a_step_reads_the_rows_of_all_its_parents(seed):
 @pytest.mark.parametrize(
     ("file", "message"),
     [
-        (b"<workflow/>", "only starts other files"),
+        (b"<template/>", "NiFi's XML"),
         (b"<html/>", "neither"),
         (hop_file([step("a")] * 2, []), "Two steps"),
     ],
-    ids=["workflow", "html", "namesakes"],
+    ids=["nifi", "html", "namesakes"],
 )
 def test_other_xml_is_refused(file, message):
     with pytest.raises(InputError, match=message):

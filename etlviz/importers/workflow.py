@@ -1,0 +1,121 @@
+"""Apache Hop workflows (.hwf) and Pentaho Kettle jobs (.kjb), as they run when every action succeeds.
+
+Both tools follow hops depth first. An action's branches run one after another unless it is marked parallel, and an
+action runs again for each hop that reaches it. Only Hop's Join action waits for all of its hops.
+"""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element
+
+import networkx as nx
+
+from etlviz.importers.draft import arrow, check_count, check_links, cut_loops, listed, tidy
+from etlviz.importers.files import text_at
+from etlviz.importers.tasks import Task, TaskGraph
+from etlviz.scenario import InputError
+
+ACTION_PATHS = {"workflow": "actions/action", "job": "entries/entry"}
+MARKERS = {"SPECIAL", "DUMMY", "SUCCESS", "JOIN"}  # SPECIAL is Start, and in Kettle also Dummy
+
+
+@dataclass(frozen=True)
+class _Action:
+    name: str
+    kind: str
+    parallel: bool
+    is_start: bool
+
+
+def read(root: Element, name: str) -> TaskGraph:
+    actions = _actions(root.findall(ACTION_PATHS[root.tag]))
+    start = next((key for key, action in actions.items() if action.is_start), None)
+    if start is None:
+        raise InputError(f"The {root.tag} has no Start, so nothing in it would run.")
+    graph = nx.DiGraph()
+    graph.add_nodes_from([start, *actions])
+    broken, disabled, on_failure = [], [], []
+    for hop in root.iterfind("hops/hop"):
+        ends = _key(hop, "from", "from_nr"), _key(hop, "to", "to_nr")
+        label = arrow(text_at(hop, "from"), text_at(hop, "to"))
+        if not all(end in actions for end in ends):
+            broken.append(label)
+        elif text_at(hop, "enabled") == "N":
+            disabled.append(label)
+        elif text_at(hop, "evaluation") == "N" and text_at(hop, "unconditional") != "Y":
+            on_failure.append(label)
+        else:
+            graph.add_edge(*ends)
+    reached = {start, *nx.descendants(graph, start)}
+    unreached = [key for key in actions if key not in reached]
+    graph.remove_nodes_from(unreached)
+    loops = [arrow(actions[source].name, actions[target].name) for source, target in cut_loops(graph)]
+
+    run = TaskGraph(text_at(root, "name") or name, {}, [])
+    _follow(run, graph, actions, start)
+    uses = Counter(task.name for task in run.tasks.values() if task.runs)
+    check_count(uses.total(), "runs of actions that do work when all succeed")
+    present = [(actions[key], graph.out_degree(key)) for key in graph]
+    run.notes = [
+        *listed("Loops cut, so they run once", loops),
+        *listed("Hops taken on failure, left out", on_failure),
+        *listed("Disabled hops, left out", disabled),
+        *listed("Hops to or from an action that is missing from the file", broken),
+        *listed("Not reached when every action succeeds, so left out", (tidy(actions[key].name) for key in unreached)),
+        *listed("Left out, as they do no work", (tidy(action.name) for action, _ in present if action.kind in MARKERS)),
+        *listed(
+            "Not marked parallel, so their branches run one after another",
+            (tidy(action.name) for action, branches in present if branches > 1 and not action.parallel),
+        ),
+        *listed("Run once for each hop that reaches them", (f"{tidy(n)} (×{k})" for n, k in uses.items() if k > 1)),
+    ]
+    return run
+
+
+def _key(element: Element, name_tag: str, number_tag: str) -> str:
+    """Kettle can draw one entry several times, and numbers the copies."""
+    return f"{text_at(element, name_tag)}#{text_at(element, number_tag) or 0}"
+
+
+def _actions(elements: list[Element]) -> dict[str, _Action]:
+    check_count(len(elements), "actions")
+    actions = {}
+    for element in elements:
+        key, name, kind = _key(element, "name", "nr"), text_at(element, "name"), text_at(element, "type")
+        if key in actions:
+            raise InputError(f"Two actions are named '{tidy(name)}', so their hops cannot be told apart.")
+        is_start = kind == "SPECIAL" and text_at(element, "start") != "N"
+        actions[key] = _Action(name, kind, text_at(element, "parallel") == "Y", is_start)
+    return actions
+
+
+def _follow(run: TaskGraph, graph: nx.DiGraph, actions: dict[str, _Action], start: str) -> None:
+    """Add a task for each run of an action. A task that does not run stands for the end of a branch."""
+
+    def add(name: str = "", runs: bool = False) -> str:
+        key = str(len(run.tasks))
+        run.tasks[key] = Task(name, runs=runs)
+        check_links(len(run.tasks))
+        return key
+
+    at_join: dict[str, dict[str, str]] = defaultdict(dict)
+    visits = [(start, start, add(), add())]  # an action, the one before it, what it waits for, and its branch's end
+    while visits:
+        key, source, before, end = visits.pop()
+        action, parents = actions[key], [before]
+        if action.kind == "JOIN":
+            at_join[key][source] = before
+            if len(at_join[key]) < graph.in_degree(key):
+                run.edges.append((before, end))
+                continue
+            parents = list(at_join.pop(key).values())
+        last = task = add(action.name, action.kind not in MARKERS)
+        run.edges += [(parent, task) for parent in parents]
+        branches = []
+        for following in graph.successors(key):
+            branch_end = end if action.parallel else add()
+            branches.append((following, key, last, branch_end))
+            last = task if action.parallel else branch_end
+        if not (branches and action.parallel):
+            run.edges.append((last, end))
+        visits += reversed(branches)
