@@ -7,6 +7,8 @@ import time
 import warnings
 from pathlib import Path
 
+_ENCODER = json.JSONEncoder(default=int)  # thread counts often come from NumPy
+
 
 class Log:
     def __init__(self, path: str | os.PathLike[str]) -> None:
@@ -24,7 +26,7 @@ class Log:
         return self._file.closed
 
     def write(self, event: str, **fields: object) -> None:
-        line = json.dumps({"event": event, "run": self.run, "at": time.time(), **fields}).encode() + b"\n"
+        line = _ENCODER.encode({"event": event, "run": self.run, "at": time.time(), **fields}).encode() + b"\n"
         with self._lock:
             if self._file.closed:
                 return

@@ -17,9 +17,10 @@ from etlviz.tracer.log import Log
 class Phase:
     """Use it as a decorator, or as `with phase.step(record) as step`. Set `threads` when their number changes."""
 
-    def __init__(self, name: str, threads: int, log: Log, every: int) -> None:
+    def __init__(self, name: str, log: Log, every: int) -> None:
         self.name = name
-        self.threads = threads
+        self.threads = 1
+        self.queue = 0
         self._log = log
         self._every = every
         self._numbers = itertools.count()  # next() on it is atomic, so untimed records take no lock

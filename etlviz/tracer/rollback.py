@@ -1,7 +1,7 @@
 """Letting a crafted tracer run the real SQL without leaving a row behind."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
 from etlviz.tracer.crafted import in_tracer
@@ -23,18 +23,42 @@ def rollback_tracers(connection: Any) -> Iterator[Any]:
     if not in_tracer():
         yield connection
         return
+    # A transaction that is left open would swallow the commit of psycopg's next `with connection.transaction()`.
+    opens_transaction = _is_idle_postgres(connection)
+    begins_by_hand = opens_transaction and connection.autocommit
+    if begins_by_hand:
+        _execute(connection, "BEGIN")
     _execute(connection, f"SAVEPOINT {_SAVEPOINT}")
+    # Some databases accept a savepoint under autocommit and forget it at once. Find out before anything is written.
+    _undo(connection, "The connection keeps no savepoint, so the tracer was not written. Turn autocommit off.")
     try:
         yield _Uncommitted(connection)
     finally:
-        try:
-            _execute(connection, f"ROLLBACK TO SAVEPOINT {_SAVEPOINT}")
-        except Exception as error:
-            raise RollbackError(
-                "The transaction ended inside rollback_tracers, so the tracer may have been stored. "
-                "Commit only through the connection that it yields, and turn autocommit off."
-            ) from error
-        _execute(connection, f"RELEASE SAVEPOINT {_SAVEPOINT}")
+        _undo(
+            connection,
+            "The transaction ended inside rollback_tracers, so the tracer may have been stored. "
+            "Commit only through the connection that it yields.",
+        )
+        if begins_by_hand:
+            _execute(connection, "ROLLBACK")
+        elif opens_transaction:
+            connection.rollback()
+        else:
+            _execute(connection, f"RELEASE SAVEPOINT {_SAVEPOINT}")
+
+
+def _is_idle_postgres(connection: Any) -> bool:
+    """DB-API cannot say whether a transaction is open; psycopg 2 and 3 can."""
+    return getattr(getattr(connection, "info", None), "transaction_status", None) == 0
+
+
+def _undo(connection: Any, fault: str) -> None:
+    try:
+        _execute(connection, f"ROLLBACK TO SAVEPOINT {_SAVEPOINT}")
+    except Exception as error:
+        with suppress(Exception):
+            connection.rollback()  # or PostgreSQL would refuse every real record from here on
+        raise RollbackError(fault) from error
 
 
 def _execute(connection: Any, statement: str) -> None:

@@ -36,16 +36,25 @@ class Tracer:
         """Describe a queue between pipelines, in the words of a scenario file."""
         self._log.write("pool", name=name, capacity=capacity, split=split, merge=merge)
 
-    def phase(self, name: str, threads: int = 1, queue: int = 0) -> Phase:
-        """Mark "PIPELINE.extract", ".transform" or ".load", run by `threads` with `queue` places in front of it."""
+    def phase(self, name: str, threads: int | None = None, queue: int | None = None) -> Phase:
+        """Mark "PIPELINE.extract", ".transform" or ".load", run by `threads` with `queue` places in front of it.
+
+        The defaults are 1 and 0. Marking a phase again changes whichever of the two is given.
+        """
         if name.rpartition(".")[2] not in PHASES:
             raise ValueError(f"A phase is named PIPELINE.extract, PIPELINE.transform or PIPELINE.load, not {name!r}.")
         name = name if "." in name else f"pipeline.{name}"
         with self._lock:
-            if name not in self._phases:
-                self._phases[name] = Phase(name, threads, self._log, self._every)
-                self._log.write("phase", phase=name, threads=threads, queue=queue)
-            return self._phases[name]
+            is_new = name not in self._phases
+            if is_new:
+                self._phases[name] = Phase(name, self._log, self._every)
+            phase = self._phases[name]
+            before = phase.threads, phase.queue
+            phase.threads = phase.threads if threads is None else threads
+            phase.queue = phase.queue if queue is None else queue
+            if is_new or (phase.threads, phase.queue) != before:
+                self._log.write("phase", phase=name, threads=phase.threads, queue=phase.queue)
+            return phase
 
     def send(self, tracers: str | os.PathLike[str] | Mapping[str, object]) -> list[Crafted]:
         """Make the tracers of a YAML file and log them as sent. Put each into the pipeline like any record."""

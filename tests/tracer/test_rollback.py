@@ -1,5 +1,7 @@
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -62,3 +64,32 @@ def test_a_commit_behind_its_back_is_reported(database, loading):
     load, crafted = loading(lambda _: database.commit())
     with pytest.raises(RollbackError, match="may have been stored"):
         load(crafted)
+
+
+def send_through(connection, tmp_path):
+    with Tracer(tmp_path / "trace.jsonl") as tracer:
+        phase = tracer.phase("load")
+        with phase.step(*tracer.send({"t": {"input_record": 1}})), rollback_tracers(connection) as database:
+            database.cursor().execute("INSERT")
+
+
+@pytest.mark.parametrize(
+    ("status", "autocommit", "first", "last"),
+    [(0, False, "SAVEPOINT", "rollback()"), (0, True, "BEGIN", "ROLLBACK"), (2, False, "SAVEPOINT", "RELEASE")],
+    ids=["idle", "autocommit", "real rows waiting"],
+)
+def test_a_psycopg_connection_is_left_as_it_was_found(tmp_path, status, autocommit, first, last):
+    sent = []
+    connection = Mock(info=SimpleNamespace(transaction_status=status), autocommit=autocommit)
+    connection.cursor().execute = lambda statement: sent.append(statement.split()[0])
+    connection.rollback = lambda: sent.append("rollback()")
+    send_through(connection, tmp_path)
+    assert (sent[0], sent[-1]) == (first, last)
+
+
+def test_nothing_is_written_where_savepoints_are_forgotten(tmp_path):
+    connection = Mock()
+    connection.cursor().execute.side_effect = [None, OSError("no such savepoint")]
+    with pytest.raises(RollbackError, match="was not written"):
+        send_through(connection, tmp_path)
+    connection.rollback.assert_called_once()

@@ -8,6 +8,7 @@ import threading
 import time
 from decimal import Decimal
 
+import numpy as np
 import pytest
 
 from etlviz.tracer import Crafted, Tracer, in_tracer
@@ -57,6 +58,13 @@ def test_every_nth_record_is_timed_once_across_threads(tracer, path):
     assert sums == [999_000] * 8
     assert sorted(event["number"] for event in events(path, "time")) == list(range(0, 8000, 10))
     assert events(path, "stop")[0]["counts"] == {"a.transform": 8000}
+
+
+def test_marking_a_phase_again_logs_its_new_threads(tracer, path):
+    for threads in (2, np.int64(8), None):
+        load = tracer.phase("load", threads)(lambda record: record)
+        list(map(load, range(10)))
+    assert [event["threads"] for event in events(path, "time")] == [2, 8, 8]
 
 
 def test_waiting_counts_as_time_but_not_as_cpu(tracer, path):
