@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -19,17 +19,20 @@ _EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _GROUPED = re.compile(r"\d{1,3}([.,])(?:\d{2,3}\1)*\d{3}(?:(?!\1)[.,]\d+)?")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
-    rf"\d{{4}}[-/.]\d\d?[-/.]\d\d?(?!\d)|\d\d?([-/.])\d\d?\1(?:\d{{4}}|\d\d)(?!\d)|\d{{8}}T\d"
+    rf"\d{{4}}-[01]\d$|\d{{4}}[-/.]\d\d?[-/.]\d\d?(?!\d)|\d\d?([-/.])\d\d?\1(?:\d{{4}}|\d\d)(?!\d)|\d{{8}}T\d"
     rf"|(?:[a-z]+,? )?(?:\d\d?[-/ ]{_MONTH}[-/ ,]+\d\d|{_MONTH}\.? \d\d?,? \d{{4}})",
     re.IGNORECASE,
 )
+COMPACT_DATE = re.compile(r"20[0-4]\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:[0-2]\d(?:[0-5]\d){0,2})?")
 _DAY_OR_MONTH = re.compile(r"(\d\d?)([-/.])(\d\d?)\2\d\d")
-_CLOCK = re.compile(r"\d+:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?", re.IGNORECASE)
+_CLOCK = re.compile(r"\d+:\d\d(?::\d\d)?(?:[.,]\d+)?(?: ?[ap]m)?", re.IGNORECASE)
 _TIME_UNIT = r"(?:[nuµμm]s|msec|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)"
 _TIME = re.compile(rf"(?:\d[\d.,]*\s*{_TIME_UNIT}\s*)+", re.IGNORECASE)
+_DAYS_AND_CLOCK = re.compile(r"(\d+) days?,? (\d+:\d\d:\d\d(?:\.\d+)?)")  # as pandas and PostgreSQL print them
 _NUMBER = re.compile(
-    r"[-+−]?[.,]?\d[\d.,_'’ \u00a0\u202f]*(?:e[-+]?\d+)?\s*(?:k|%|[a-z]*\s*/\s*[a-z]+)?", re.IGNORECASE
+    r"[-+−]?[.,]?\d[\d.,_'’ \u00a0\u202f]*(?:e[-+]?\d+)?\s*(?:k|(?-i:M)|%|[a-z]*\s*/\s*[a-z]+)?", re.IGNORECASE
 )
+_RATE = re.compile(r"(.*?)(?:\s*(?:[a-z]{2,})?\s*/\s*([a-z]+))?", re.DOTALL | re.IGNORECASE)
 _CHUNK = 2_000
 _LONGEST = 64
 _LARGEST = 1e19  # nanoseconds since 1970 still fit
@@ -49,7 +52,7 @@ def is_clock(cell: str) -> bool:
 
 def is_time(cell: str) -> bool:
     """A length of time that carries its unit."""
-    return len(cell) < _LONGEST and bool(_TIME.fullmatch(cell))
+    return len(cell) < _LONGEST and bool(_TIME.fullmatch(cell) or _DAYS_AND_CLOCK.fullmatch(cell))
 
 
 def is_number(cell: str) -> bool:
@@ -86,15 +89,24 @@ class Column:
 
     def seconds(self, unit: str) -> np.ndarray:
         scale = units.parse_time(f"1{unit}")
-        return self._read(
-            lambda text: units.parse_time(text) if is_time(text) or ":" in text else _number(text) * scale, scale
-        )
+
+        def length(text: str) -> float:
+            if days := _DAYS_AND_CLOCK.fullmatch(text):
+                return int(days[1]) * 86_400 + units.parse_time(days[2])
+            if short := re.fullmatch(r"(\d+):([0-5]\d(\.\d+)?)", text):
+                if short[3] or re.search(r"(?<![h:])\bmm?:ss", self.name, re.IGNORECASE):
+                    return int(short[1]) * 60 + float(short[2])
+                if re.search(r"\bhh?:mm(?!:)", self.name, re.IGNORECASE):
+                    return int(short[1]) * 3600 + float(short[2]) * 60
+            return units.parse_time(text) if is_time(text) or ":" in text else _number(text) * scale
+
+        return self._read(length, scale)
 
     def rates(self, unit: str) -> np.ndarray:
         scale = 1 / units.parse_time(f"1{unit}")
 
         def rate(text: str) -> float:
-            count, per = re.fullmatch(r"(.*?)(?:\s*(?:[a-z]{2,})?\s*/\s*([a-z]+))?", text.lower(), re.DOTALL).groups()  # type: ignore[union-attr]
+            count, per = _RATE.fullmatch(text).groups()  # type: ignore[union-attr]
             return _number(count) * (units.parse_rate(f"1/{per}") if per else scale)
 
         return self._read(rate, scale)
@@ -105,10 +117,15 @@ class Column:
         if is_date(first):
             return self._dates(day_first)
         if is_clock(first):
+            if re.match(r"\d+:\d\d[.,]", first):
+                raise self.refuse(self.cells.index(first), f"{quoted(first)} has no hour; export the whole time")
             of_day = self._dates(None, "2000-01-01 ")
             known = ~np.isnan(of_day)
-            of_day[known] += 86_400 * np.cumsum(np.diff(of_day[known], prepend=0) < -43_200)  # past midnight
+            of_day[known] = _past_midnight(of_day[known])
             return of_day
+        if first and all(COMPACT_DATE.fullmatch(cell) or is_blank(cell) for cell in self.cells):
+            spelled = [cell if is_blank(cell) else f"{cell[:8]}T{cell[8:]:0<6}" for cell in self.cells]
+            return replace(self, cells=spelled)._dates(False)
         if not is_time(first) and (values := self.numbers())[~np.isnan(values)].min(initial=_LARGEST) > 3e8:
             return values / 1000 ** np.floor(np.log(np.nanmin(values, initial=_LARGEST) / 3e8) / np.log(1000))
         if not is_time(first) and re.search(r"date|stamp", self.name, re.IGNORECASE) and _are_day_numbers(values):
@@ -174,6 +191,7 @@ def _since_1970(texts: pd.Series, day_first: bool) -> np.ndarray:
     """Seconds, or NaN for what is not a date."""
     texts = texts.str.replace(r"(:\d\d),(\d)", r"\1.\2", regex=True)  # 08:00:00,250
     texts = texts.str.replace(r"(/\d{4}):(\d\d:)", r"\1 \2", regex=True)  # a web server's 31/Jan/2024:08:00:00
+    texts = texts.str.replace(" @ ", " ")  # Kibana's Jan 31, 2024 @ 08:00:00.000
     seconds = np.full(len(texts), np.nan)
     dated = np.array([is_date(text) for text in texts], dtype=bool)  # pandas would also take `now` or `7`
     for spelling in ("ISO8601", None, "mixed"):  # from the fastest; None is the spelling of the first that is left
@@ -184,6 +202,15 @@ def _since_1970(texts: pd.Series, day_first: bool) -> np.ndarray:
     return seconds
 
 
+def _past_midnight(of_day: np.ndarray) -> np.ndarray:
+    """Times that run on through midnight, forwards or backwards. Rows in no order are all of one day."""
+    shortest_ways = (np.diff(of_day) + 43_200) % 86_400 - 43_200
+    direction = -1 if (shortest_ways < 0).sum() > (shortest_ways > 0).sum() and shortest_ways.min() > -43_200 else 1
+    onward = direction * of_day
+    onward += 86_400 * np.cumsum(np.diff(onward, prepend=onward[0]) < -43_200)
+    return direction * onward if (np.diff(onward) > -3600).all() else of_day
+
+
 def _are_day_numbers(values: np.ndarray) -> bool:
     """Excel's dates without their format: days since 1900, here from 1995 to 2064."""
     known = values[~np.isnan(values)]
@@ -191,8 +218,8 @@ def _are_day_numbers(values: np.ndarray) -> bool:
 
 
 def _number(text: str) -> float:
-    thousands = text[-1:] in ("k", "K") and text[:1].isdigit()
-    return units.parse_number(text[:-1]) * 1000 if thousands else units.parse_number(text)
+    scale = {"k": 1e3, "K": 1e3, "M": 1e6}.get(text[-1:]) if text[:1].isdigit() else None
+    return units.parse_number(text[:-1]) * scale if scale else units.parse_number(text)
 
 
 def _with_point(numeral: str, marks: set[str]) -> str:

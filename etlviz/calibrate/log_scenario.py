@@ -1,15 +1,16 @@
 """A calibrated scenario from a tracer log."""
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 import numpy as np
 
 from etlviz.calibrate.curves import fit_scaling
 from etlviz.calibrate.log import Timed, TraceLog
+from etlviz.calibrate.log_flows import Flows
 from etlviz.calibrate.settings import noise_setting
 from etlviz.calibrate.times import FEWEST_TIMES, MOST_THREAD_COUNTS, fit_times
 from etlviz.scenario import InputError, Scenario, bounds, parse
@@ -42,6 +43,10 @@ class Stretch:
         """By Flow Balance: what these threads would do if never starved or blocked."""
         return self.threads / self.mean
 
+    def per_record(self, calls: float) -> "Stretch":
+        """The same work, for records that each take so many calls."""
+        return Stretch(self.threads, self.seconds * calls, self.rate / calls)
+
 
 def stretches(samples: list[Timed]) -> list[Stretch]:
     runs: dict[str, list[Timed]] = defaultdict(list)
@@ -61,27 +66,28 @@ def stretches(samples: list[Timed]) -> list[Stretch]:
 def scenario_from_log(log: TraceLog) -> Scenario:
     """The chain with the threads of its latest run. Its import notes say what the log could not show."""
     notes = list(log.notes)
-    records: Counter[str] = Counter()
-    for counts in log.counts.values():
-        records.update(counts)
     seen = {name: stretches(log.times.get(name, [])) for name in log.phases}
     if not any(seen.values()):
         raise InputError(f"no phase has {FEWEST_TIMES} timed records; run for longer or lower the tracer's `every`")
     if sum(len({stretch.threads for stretch in found}) for found in seen.values()) > MOST_FITS:
         raise InputError(f"the phases ran at more than the limit of {MOST_FITS:,} thread counts in all")
 
+    flows = Flows(log, {name for name, found in seen.items() if any(s.busy >= SATURATED for s in found)}, notes)
+    seen = {name: [s.per_record(flows.calls_per_record(name)) for s in found] for name, found in seen.items()}
+    if _runs_overlap(log):
+        notes.append("Runs overlap in time, as those of several processes do. The scenario describes one of them.")
+
     pipelines: dict[str, dict[str, Any]] = {}
     for name, phases in log.pipelines().items():
-        line = pipelines[name] = {"from": log.links[name][0], "to": log.links[name][1], "assumed": []}
+        line = pipelines[name] = {"from": log.links[name][0], "to": log.links[name][1], **flows.settings(name)}
         for phase in phases:
             kind = phase.rpartition(".")[2]
             timing = _timing(phase, seen[phase], notes) if seen[phase] else {"time": 1e-3}
             if not seen[phase]:
                 line["assumed"].append(f"{kind}.time")
                 notes.append(f"{phase} has too few timed records, so its time is assumed.")
-            queue = log.phases[phase].queue if phase != phases[0] else 0
+            queue = math.ceil(log.phases[phase].queue / flows.calls_per_record(phase)) if phase != phases[0] else 0
             line[kind] = {"threads": log.phases[phase].threads, "queue": queue, **timing}
-    _add_flows(log, records, pipelines)
 
     slowest = max(stretch.mean for found in seen.values() for stretch in found)
     fastest = max(found[-1].rate for found in seen.values() if found)
@@ -91,9 +97,18 @@ def scenario_from_log(log: TraceLog) -> Scenario:
         "duration": min(float(f"{duration:.1g}"), bounds.LONGEST_TIME),
         "pools": _pools(log, seen),
         "pipelines": pipelines,
-        "limits": _cpu_limit(log, records, notes),
+        "limits": _cpu_limit(log, flows, notes),
     }
     return parse(data | {"import_notes": notes})
+
+
+def _runs_overlap(log: TraceLog) -> bool:
+    moments: dict[str, list[float]] = defaultdict(list)
+    for samples in log.times.values():
+        for sample in samples:
+            moments[sample.run].append(sample.at)
+    spans = sorted((min(seen), max(seen)) for seen in moments.values())
+    return any(later[0] < earlier[1] for earlier, later in pairwise(spans))
 
 
 def _busiest(found: list[Stretch]) -> dict[int, Stretch]:
@@ -132,40 +147,6 @@ def _timing(name: str, found: list[Stretch], notes: list[str]) -> dict[str, Any]
     return timing | {"curve": scaling.fits[scaling.best].curve}
 
 
-def _add_flows(log: TraceLog, records: Counter[str], pipelines: dict[str, dict[str, Any]]) -> None:
-    """Selectivities and routing shares, from how many records each phase saw."""
-    phases = log.pipelines()
-    taken: dict[str, list[int]] = defaultdict(list)
-    for name, line in pipelines.items():
-        taken[line["from"]].append(records[phases[name][0]])
-    writers = Counter(line["to"] for line in pipelines.values())
-    in_flight = sum(phase.threads + phase.queue for phase in log.phases.values())
-    in_flight += sum(pool.capacity or 0 for pool in log.pools.values())
-    for name, line in pipelines.items():
-        came, source, target = records[phases[name][0]], log.pools.get(line["from"]), log.pools.get(line["to"])
-        if source and source.split == "route":
-            line["share"] = (
-                came / sum(taken[line["from"]]) if any(taken[line["from"]]) else 1 / len(taken[line["from"]])
-            )
-        if "transform" in line and "load" in line:
-            went = records[f"{name}.load"]
-        elif writers[line["to"]] == 1 and taken[line["to"]]:
-            went = (max if target and target.split == "copy" else sum)(taken[line["to"]])
-            if went < 0.98 * came and not (target and target.capacity):
-                line["assumed"].append("selectivity")  # filtered out, or piling up in a pool without bounds?
-                continue
-        else:
-            continue
-        # A run that is cut off leaves records in its queues, and its counts are only as recent as its last samples.
-        slack = len(log.running) * (in_flight + _sampling_step(log, phases[name][0]))
-        if came and went and abs(went - came) > max(slack, 0.005 * came):
-            line["selectivity"] = float(f"{went / came:.3g}")
-
-
-def _sampling_step(log: TraceLog, phase: str) -> int:
-    return min((sample.number for sample in log.times.get(phase, ()) if sample.number), default=1)
-
-
 def _pools(log: TraceLog, seen: dict[str, list[Stretch]]) -> dict[str, dict[str, Any]]:
     phases = log.pipelines()
     written = {log.links[name][1] for name in phases}
@@ -177,7 +158,7 @@ def _pools(log: TraceLog, seen: dict[str, list[Stretch]]) -> dict[str, dict[str,
         if told := log.pools.get(name):
             pool |= {"split": told.split, "merge": told.merge}
             if name in written and name in read:
-                pool["capacity"] = told.capacity
+                pool["capacity"] = told.capacity or None
         if name not in written:
             firsts = [seen[line[0]] for reader, line in phases.items() if log.links[reader][0] == name]
             rates = [found[-1].rate for found in firsts if found] or [0.0]
@@ -186,17 +167,17 @@ def _pools(log: TraceLog, seen: dict[str, list[Stretch]]) -> dict[str, dict[str,
     return pools
 
 
-def _cpu_limit(log: TraceLog, records: Counter[str], notes: list[str]) -> dict[str, Any]:
+def _cpu_limit(log: TraceLog, flows: Flows, notes: list[str]) -> dict[str, Any]:
     """However the threads are spread, the chain cannot use more CPU time than its cores have."""
     used = {
-        name: records[name] * float(np.mean(cpu))
+        name: flows.calls[name] * float(np.mean(cpu))
         for name, samples in log.times.items()
         if (cpu := [sample.cpu for sample in samples if sample.cpu is not None])
     }
     if not log.cores or not any(used.values()):
         return {}
     heaviest = max(used, key=used.__getitem__)
-    rate = min(max(float(f"{log.cores * records[heaviest] / sum(used.values()):.3g}"), 1e-9), bounds.RATE)
+    rate = min(max(float(f"{log.cores * flows.records[heaviest] / sum(used.values()):.3g}"), 1e-9), bounds.RATE)
     notes.append(
         f"By the CPU time of all phases, the machine's cores ({format_number(log.cores)}) allow {format_rate(rate)} "
         f"at {heaviest}, which uses most of it. That is the shared limit named CPU."

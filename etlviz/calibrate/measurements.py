@@ -6,9 +6,10 @@ import numpy as np
 
 from etlviz.calibrate import cells
 from etlviz.calibrate.cells import Column
+from etlviz.calibrate.names import is_in_bytes, is_per_thread, periods_in, scale_in, unit_in
 from etlviz.calibrate.options import ALL_SERIES, KIND_NAMES, NO_COLUMN, UNITS, Kind, Options
 from etlviz.calibrate.series import failed_rows, find_series
-from etlviz.calibrate.suggest import column, mean_time_column, suggest, unit_in
+from etlviz.calibrate.suggest import column, count_column, mean_time_column, moment_column, suggest
 from etlviz.calibrate.table import Table
 from etlviz.calibrate.wording import listed
 from etlviz.scenario import InputError, bounds
@@ -38,6 +39,8 @@ def measure(table: Table, options: Options) -> Measurements:
     _check(options)
     options, notes = suggest(table, options), list(table.notes)
     kind = options.kind or Kind.THROUGHPUT
+    if kind == Kind.DURATIONS and not options.y:
+        raise InputError(f"none of the columns holds lengths of time; they are {listed(table.columns)}")
     if not options.x or not (options.y or kind == Kind.EVENTS):
         raise InputError(f"{KIND_NAMES[kind].lower()} needs two columns of numbers; there are {listed(table.columns)}")
     if options.x == options.y or (options.x == NO_COLUMN and kind != Kind.DURATIONS):
@@ -47,6 +50,9 @@ def measure(table: Table, options: Options) -> Measurements:
         notes.append(f"There is no header, so the columns are taken as: {KIND_NAMES[kind].lower()}.")
 
     x, y = _x(table, options, kind), _y(table, options, kind, notes)
+    if kind == Kind.THROUGHPUT and is_per_thread(str(options.y)):
+        y = y * x
+        notes.append(f"{quoted(options.y)} is multiplied by the threads, to give the whole throughput.")
     known = ~(np.isnan(x) | np.isnan(y))
     if not known.any():
         raise InputError(f"no row has values in both {quoted(options.x)} and {quoted(options.y)}")
@@ -54,7 +60,7 @@ def measure(table: Table, options: Options) -> Measurements:
         first = table.lines[known.argmin()]
         notes.append(f"Left out {counted(int((~known).sum()), 'row')} with no value, from line {first} on.")
     if kind in (Kind.COUNTS, Kind.RATES):
-        _refuse_repeated_moments(column(table, options.x, options), x)
+        _refuse_repeated_moments(moment_column(table, options.x, options), x)
     elif kind.is_scaling:
         known &= x > 0  # every curve passes through the origin already
         if not known.any():
@@ -107,7 +113,7 @@ def _x(table: Table, options: Options, kind: Kind) -> np.ndarray:
     source = column(table, str(options.x), options)
     if kind.is_arrivals:
         unit = options.unit if kind == Kind.EVENTS else unit_in(table, source.name)
-        return source.moments(unit or "s", options.day_first)
+        return moment_column(table, source.name, options).moments(unit or "s", options.day_first)
     threads = source.numbers()
     _refuse_past(source, threads > bounds.THREADS, f"is past the limit of {bounds.THREADS:,} threads")
     _refuse_past(source, (threads > 0) & (threads < 1e-6), "is too small to be threads")
@@ -116,11 +122,15 @@ def _x(table: Table, options: Options, kind: Kind) -> np.ndarray:
 
 def _y(table: Table, options: Options, kind: Kind, notes: list[str]) -> np.ndarray:
     if kind == Kind.EVENTS:
+        if unused := count_column(table):
+            notes.append(
+                f"Each row is one record, and {quoted(unused)} is not used. If rows are intervals, choose counts."
+            )
         return np.ones(len(table.lines))
     source = column(table, str(options.y), options)
     if kind == Kind.COUNTS:
-        counts = source.numbers()
-        if len(counts) > 20 and (np.diff(counts) >= 0).all() and counts[-1] > counts[0]:
+        counts = source.numbers() * _scale(source.name, notes)
+        if len(counts) > 7 and (np.diff(counts) >= 0).all() and counts[-1] > counts[0]:
             notes.append(f"{quoted(source.name)} never falls. If it is a running total, fit its differences instead.")
         return counts
     is_rate = kind in (Kind.THROUGHPUT, Kind.RATES)
@@ -129,24 +139,39 @@ def _y(table: Table, options: Options, kind: Kind, notes: list[str]) -> np.ndarr
             f"{quoted(source.name)} names no unit, so it is taken as {'per second' if is_rate else 'seconds'}."
         )
     values = source.rates(options.unit or "s") if is_rate else source.seconds(options.unit or "s")
-    if not is_rate:
+    if is_rate:
+        values *= _scale(source.name, notes)
+        if (periods := periods_in(source.name, options.unit or "s")) > 1:
+            values /= periods
+            notes.append(f"{quoted(source.name)} is divided by {periods:,}, to give a rate per {options.unit}.")
+    else:
         _refuse_past(source, values > bounds.LONGEST_TIME, "is over 100 years")
         _refuse_past(source, (values > 0) & (values < 1e-12), "is too short to be a time")
     if kind == Kind.DURATIONS:
         return values
     if kind == Kind.RUNTIME:
         _refuse_past(source, values == 0, "cannot be the time of a run")
-        values = _records(table, options) / values
+        values = _records(table, options, notes) / values
     _refuse_past(source, values > bounds.RATE, f"gives more than the limit of {bounds.RATE:,.0f} records/s")
     _refuse_past(source, (values > 0) & (values < 1e-9), "gives less than a record in 30 years")
     return values
 
 
-def _records(table: Table, options: Options) -> np.ndarray:
+def _scale(name: str, notes: list[str]) -> float:
+    """The records that 1 in this column stands for."""
+    if is_in_bytes(name):
+        notes.append(f"{quoted(name)} is an amount of data, so one record stands for one of its units.")
+    if (scale := scale_in(name)) > 1:
+        notes.append(f"{quoted(name)} is multiplied by {scale:,.0f}, as its name says.")
+    return scale
+
+
+def _records(table: Table, options: Options, notes: list[str]) -> np.ndarray:
     if not options.records:
         raise InputError("run times need the number of records in a run, as a number or a column")
     if not cells.is_number(options.records.strip()):
-        return column(table, table.find(options.records), options).numbers()
+        name = table.find(options.records)
+        return column(table, name, options).numbers() * _scale(name, notes)
     try:
         return Column("", [options.records.strip()], [0], frozenset(options.decimal or ".")).numbers()
     except InputError:

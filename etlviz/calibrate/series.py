@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 
 from etlviz.calibrate import cells
+from etlviz.calibrate.names import words
 from etlviz.calibrate.options import NO_COLUMN, Kind, Options
-from etlviz.calibrate.suggest import holding, words
+from etlviz.calibrate.suggest import holding
 from etlviz.calibrate.table import Table
 from etlviz.calibrate.wording import printable
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from etlviz.calibrate import cells
 from etlviz.calibrate.cells import Column
+from etlviz.calibrate.names import RECORD_WORDS, is_aside, is_serial, unit_beside, unit_in, words
 from etlviz.calibrate.options import NO_COLUMN, Kind, Options
 from etlviz.calibrate.table import Table
 from etlviz.scenario import InputError
@@ -17,58 +18,50 @@ from etlviz.scenario import InputError
 _THREADS = (
     r"\b(threads?|workers?|concurren\w+|parallel\w*|dop)\b(?! (name|id))",
     r"\b(v?users|vus|clients|connections|executors|processes|processors|consumers|copies|cores|cpus|jobs|nodes)\b",
-    r"^(n|a|load)$",
+    r"\b(user count|pool size)\b|^(n|a|load)$",
 )
 _RATE = (
     r"throughput|durchsatz",
-    r"/| per |\b([tqre]p[sm]|ops)\b",
+    rf"/| per |\b([tqre]p[sm]|ops)\b|({RECORD_WORDS}|\b[kmg]b) (s|sec|second|min|minute|h|hr|hour)$",
     r"(?<!error )(?<!hit )(?<!failure )\b(rate|speed)\b",
 )
 _TIME = (
     r"^realtime$",  # in a Nextflow trace, `duration` includes the wait in the queue
-    r"\b(elapsed|duration|runtime|(run|wall|total|service|processing) time|took|dauer)\b",
+    r"\b(elapsed|duration|runtime|(run|wall|total|service|processing) time|took|dauer|wall|real)\b",
     r"\b(latency|time|seconds|secs?|[nuµm]?s|millis\w*|minutes|hours)\b",
 )
+_PER_RECORD = r"^(?:(?!/|per ).)*(time|\b[nuµm]?s|sec\w*) ?(/|per )"
 _MEAN_TIME = (
     r"\b(avg|average|mean)\b.*\b(time|latency|duration)\b|\b(time|latency|duration)\b.*\b(avg|average|mean)\b",
 )
-_RECORDS = (r"\b(count|records|rows|events|items|requests|messages|documents|arrivals|files)\b(?! ?(/|per ))",)
+_SUMMARY = (r"\b(avg|average|mean|median|max|p\d\d)\b",)
+_RECORDS = (rf"\b(count|{RECORD_WORDS})\b(?! ?(/|per ))",)
 _COUNT = (*_RECORDS, r"^(value|n|total|volume|orders)$")
-_MOMENT = r"\b(time ?stamp|ts|date|datetime|epoch|time|start|created|submit|at)\b"
+_MOMENT = r"\b(time ?stamp|ts|date|datetime|epoch|time|day|dt|hour|minute|start|created|submit|at)\b"
+_UNIX = re.compile(r"1\d{9}(\d{3}){0,3}([.,]\d+)?")
 _OFFSET = (r"^(t|offset|time|second|minute|hour|day)\b|\b(time ?stamp|arrival time|offset)\b",)
-_UNITS = {
-    "ns": "ns|nanos|nanoseconds?",
-    "us": "us|µs|μs|micros|usec|microseconds?",
-    "ms": "ms|msecs?|millis|milliseconds?",
-    "s": "s|secs?|seconds?|[tqre]ps",
-    "min": "m|mins?|minutes?|[tqre]pm",
-    "h": "h|hrs?|hours?",
-    "d": "d|days?",
-}
 _MOST_REPEATS = 10  # of a whole run at one thread count; more rows than that are single records
-
-
-def words(name: str) -> str:
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name)
-    return " ".join(re.sub(r"[^\w/]|_", " ", spaced).lower().split())
-
-
-def unit_in(table: Table, name: str) -> str | None:
-    """The unit of time that a column's name gives."""
-    if name == "elapsed" and {"timeStamp", "label"} <= table.columns.keys():
-        return "ms"  # JMeter's results file
-    text = words(name)
-    per = re.search(r"(?:/|\bper )\s*(\w+)", text)
-    candidates = [per[1]] if per else []
-    candidates += [word for place, word in reversed(list(enumerate(text.split()))) if place or word != "min"]
-    return next(
-        (unit for word in candidates for unit, spelling in _UNITS.items() if re.fullmatch(spelling, word)), None
-    )
 
 
 def column(table: Table, name: str, options: Options) -> Column:
     marks = frozenset(options.decimal) if options.decimal else table.marks
     return Column(name, table.columns[name], table.lines, marks, bool(options.decimal))
+
+
+def moment_column(table: Table, name: str, options: Options) -> Column:
+    """The column, joined with its other half where the day and the time of day stand apart."""
+    days = holding(table, lambda cell: cells.is_date(cell) and not re.search(r":|T\d", cell))
+    clocks = holding(table, cells.is_clock)
+    hours = holding(table, lambda cell: bool(re.fullmatch(r"[01]?\d|2[0-3]", cell)))
+    halves = [title for title in clocks if not _named([title], _TIME[:2])]
+    halves += [title for title in hours if words(title) in ("hour", "hr", "hour of day")]
+    found = column(table, name, options)
+    if not days or not halves or name not in (*days, *halves):
+        return found
+    day, half = (name, halves[0]) if name in days else (days[0], name)
+    minutes = "" if half in clocks else ":00"
+    pairs = zip(table.columns[day], table.columns[half], strict=True)
+    return replace(found, cells=["" if any(map(cells.is_blank, pair)) else " ".join(pair) + minutes for pair in pairs])
 
 
 def holding(table: Table, test: Callable[[str], bool]) -> list[str]:
@@ -78,11 +71,25 @@ def holding(table: Table, test: Callable[[str], bool]) -> list[str]:
 
 
 def _named(names: list[str], patterns: tuple[str, ...]) -> str | None:
-    return next((name for pattern in patterns for name in names if re.search(pattern, words(name))), None)
+    found = [name for pattern in patterns for name in names if re.search(pattern, words(name))]
+    return min(found, key=lambda name: is_aside(name, names), default=None)
+
+
+def _numbers_workers(table: Table, name: str) -> bool:
+    """Whether a column such as `worker` says which one took each record, and not how many there were."""
+    if words(name) not in ("thread", "worker"):
+        return False
+    seen = set(table.columns[name])
+    in_a_row = any(seen == {str(first + n) for n in range(len(seen))} for first in (0, 1))
+    return in_a_row and len(table.lines) > _MOST_REPEATS * len(seen)
 
 
 def mean_time_column(table: Table) -> str | None:
     return _named(holding(table, lambda cell: cells.is_number(cell) or cells.is_time(cell)), _MEAN_TIME)
+
+
+def count_column(table: Table) -> str | None:
+    return _named(holding(table, cells.is_number), _RECORDS)
 
 
 class _Roles:
@@ -90,28 +97,33 @@ class _Roles:
 
     def __init__(self, table: Table, x: str | None, y: str | None) -> None:
         numeric = holding(table, cells.is_number)
-        unix = [
-            name
-            for name in holding(table, lambda cell: bool(re.fullmatch(r"1\d{9}(\d{3}){0,3}([.,]\d+)?", cell)))
-            if re.search(_MOMENT, words(name)) or not table.has_header
-        ]
+        stamps = holding(table, lambda cell: bool(_UNIX.fullmatch(cell) or cells.COMPACT_DATE.fullmatch(cell)))
+        unix = [name for name in stamps if re.search(_MOMENT, words(name)) or not table.has_header]
         clocks = holding(table, cells.is_clock)
         lengths = [name for name in clocks if name == y or _named([name], _TIME[:2]) or _named(numeric, _THREADS)]
         self.moments = [*holding(table, cells.is_date), *unix, *(name for name in clocks if name not in lengths)]
         self.numeric = [name for name in numeric if name not in unix]
         free = [name for name in self.numeric if name not in (x, y)]
+        free = [name for name in free if not is_serial(name) and not _numbers_workers(table, name)]
         self.threads = _named(free, _THREADS[:1]) or _named([n for n in free if not _named([n], _RATE)], _THREADS)
         free = [name for name in free if x or name != self.threads]
-        with_units = [name for name in [*holding(table, cells.is_time), *lengths] if name != x]
-        per_record = [name for name in self.numeric if re.search(r"(time|\b[nuµm]?s|sec\w*) ?(/|per )", words(name))]
+        lengths += [
+            name for name in holding(table, cells.is_time) if name not in self.numeric or _named([name], _TIME[:2])
+        ]
+        with_units = [name for name in table.columns if name in lengths and name != x]
+        per_record = [name for name in self.numeric if re.search(_PER_RECORD, words(name))]
         candidates = [name for name in ([y] if y else free) if name not in with_units]
         self.rate = _named([name for name in candidates if name not in per_record], _RATE)
         self.rate = self.rate or next((n for n in holding(table, lambda cell: "/" in cell) if n in candidates), None)
         timed = [name for name in with_units if y in (None, name)]
-        self.time = _named(timed + [name for name in candidates if name != self.rate], _TIME) or next(iter(timed), None)
-        self.records = _named([name for name in free if name not in (self.rate, self.time)], _RECORDS)
+        rates = [name for name in candidates if name not in per_record and _named([name], _RATE)]
+        untimed = (self.rate, *rates)
+        self.time = _named(timed + [name for name in candidates if name not in untimed], _TIME) or _first(*timed)
+        self.records = _named([name for name in free if name not in (*untimed, self.time)], _RECORDS)
+        if self.rate and self.time and self.records and is_aside(self.rate, free):
+            self.rate = None
         self.count = y or _named(free, _COUNT)
-        self.rest = free
+        self.rest = sorted(free, key=lambda name: is_aside(name, free))
 
 
 def suggest(table: Table, options: Options) -> Options:
@@ -130,7 +142,8 @@ def suggest(table: Table, options: Options) -> Options:
         x = x or roles.threads or (_first(*spare) if kind.is_scaling else NO_COLUMN)
         y = y or _first(*spare, other_than=x)
     records = options.records or roles.records if kind == Kind.RUNTIME else None
-    unit = options.unit or (unit_in(table, y) if y else unit_in(table, x) if x and kind == Kind.EVENTS else None)
+    unit = options.unit or (unit_in(table, y) or unit_beside(table) if y else None)
+    unit = unit or (unit_in(table, x) if x and kind == Kind.EVENTS else None)
     return replace(options, kind=kind, x=x, y=y, records=records, unit=unit)
 
 
@@ -150,6 +163,8 @@ def _kind(table: Table, roles: _Roles, x: str | None, y: str | None, options: Op
     if options.records:
         return Kind.RUNTIME
     sampled = moment and (x or (roles.rate and _is_regular(table, moment, options, may_repeat=False)))
+    if moment and roles.count and not threads and not y and roles.time and _named([roles.time], _SUMMARY):
+        sampled = True  # a mean time beside a count sums up an interval
     if roles.time and roles.time != moment and not sampled:
         repeats = Counter(table.columns[threads]) if threads else Counter()
         whole_runs = len(repeats) > 1 and np.median(list(repeats.values())) <= _MOST_REPEATS
@@ -161,15 +176,14 @@ def _kind(table: Table, roles: _Roles, x: str | None, y: str | None, options: Op
             return Kind.RATES
         valued = roles.count or roles.rate or [name for name in roles.rest if name != moment]
         return Kind.COUNTS if y or (valued and _is_regular(table, moment, options, bool(roles.count))) else Kind.EVENTS
-    return Kind.THROUGHPUT if threads or (len(roles.numeric) > 1 and not y) else Kind.DURATIONS
+    return Kind.THROUGHPUT if threads or roles.rate or (len(roles.numeric) > 1 and not y) else Kind.DURATIONS
 
 
 def _is_regular(table: Table, name: str, options: Options, may_repeat: bool) -> bool:
     """Whether rows come at a fixed interval, as counts do and single events do not."""
     try:
-        moments = column(table.only(list(range(min(len(table.lines), 2_000)))), name, options).moments(
-            "s", options.day_first
-        )
+        top = table.only(list(range(min(len(table.lines), 2_000))))
+        moments = moment_column(top, name, options).moments("s", options.day_first)
     except InputError:
         return may_repeat  # the cause is given when the whole column is read
     moments = moments[~np.isnan(moments)]

@@ -172,3 +172,47 @@ def test_any_log_gives_a_scenario_or_a_refusal(faults):
         log = read_log(log_of(*events))
         assert check_log(log).headline
         assert scenario_from_log(log).phases.keys() == log.phases.keys()
+
+
+def counted_run(phases, *more, queue=2):
+    """The scenario of a 100 s run, from each phase's (threads, seconds, calls)."""
+    events = []
+    for name, (threads, seconds, calls) in phases.items():
+        events += timed_run("r", {name: (threads, seconds)}, rate=calls / 100, records=calls, cpu=0.5)
+    events = [event | {"queue": queue} if "queue" in event else event for event in events]
+    return scenario_from_log(read_log(log_of(*events, *more)))
+
+
+@pytest.mark.parametrize(
+    "phases",
+    [
+        {"a.extract": (1, 0.2, 100), "a.transform": (2, 0.1, 2000), "a.load": (1, 0.01, 2000)},
+        {"a.extract": (1, 0.2, 100), "a.load": (2, 0.1, 2000)},
+        {"a.extract": (1, 0.01, 2000), "a.load": (1, 1, 100)},
+    ],
+    ids=["files to rows", "no transform", "rows to batches"],
+)
+def test_phases_that_are_called_at_different_paces_give_the_measured_throughput(phases):
+    scenario = counted_run(phases)
+    assert scenario.limits["CPU"].rate == pytest.approx(8 * 2000 / sum(s * n / 2 for _, s, n in phases.values()), 0.01)
+    assert run(scenario).throughput.mean == pytest.approx(20, rel=0.01)
+
+
+def test_records_that_may_be_waiting_are_not_taken_for_filtered():
+    scenario = counted_run({"a.transform": (1, 0.01, 3000), "a.load": (1, 0.1, 1000)}, queue=0)
+    assert (scenario.pipelines["a"].selectivity, scenario.pipelines["a"].assumed) == (1, ("selectivity",))
+
+
+def test_a_loss_among_several_writers_is_marked():
+    links = [{"event": "pipeline", "name": n, "source": s, "target": t} for n, s, t in ("axm", "bym", "cmz")]
+    phases = {"a.load": (1, 0.01, 500), "b.load": (1, 0.01, 500), "c.load": (1, 0.01, 300)}
+    scenario = counted_run(phases, *links, {"event": "pool", "name": "m", "capacity": 0})
+    assert [line.assumed for line in scenario.pipelines.values()] == [("selectivity",), ("selectivity",), ()]
+    assert scenario.pools["m"].capacity is None
+
+
+@pytest.mark.parametrize(("start", "said"), [(1001, True), (2000, False)])
+def test_processes_that_ran_side_by_side_are_pointed_out(start, said):
+    phases = {"a.load": (1, 0.01)}
+    log = read_log(log_of(*timed_run("1", phases, rate=90), *timed_run("2", phases, rate=90, start=start)))
+    assert any("overlap" in note for note in scenario_from_log(log).import_notes) == said

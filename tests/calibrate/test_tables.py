@@ -2,6 +2,7 @@ import datetime
 import io
 import zipfile
 from contextlib import suppress
+from random import Random
 
 import openpyxl
 import pytest
@@ -42,6 +43,18 @@ def workbook(**sheets):
         "workers,result\n1,650.5 rows/s\n2,72000/min\n4,2.10025k",
         "threads,throughput\n1,650.5\nthreads,throughput\n2,1200\n3,n/a\n4,2100.25\n0,0",
         "workers,rows,elapsed\n1,46836,1m 12s\n2,72000,00:01:00\n4,8401,4000ms",
+        "threads,MB/s,errors/s,rows/s\n1,6,0,650.5\n2,12,0,1200\n4,21,1,2100.25",
+        "threads,tps_std,tps_min,tps_avg\n1,6,600,650.5\n2,12,1100,1200\n4,21,2000,2100.25",
+        "run,pool size,elapsed_s,rows_sec\n1,1,9,650.5\n2,2,5,1200\n3,4,3,2100.25",
+        "threads,k rows/s\n1,0.6505\n2,1.2\n4,2.10025",
+        "threads,rows/s\n1,0.0006505M\n2,0.0012M\n4,0.00210025M",
+        "threads,throughput for 5 million rows\n1,650.5\n2,1200\n4,2100.25",
+        "threads,rows per 10s\n1,6505\n2,12000\n4,21002.5",
+        "threads,rows/s per thread\n1,650.5\n2,600\n4,525.0625",
+        "Threads,Samples,Score,Unit\n1,5,0.6505,ops/ms\n2,5,1.2,ops/ms\n4,5,2.10025,ops/ms",
+        "threads,error count,rows (thousands),cpu_s,wall_s,MB/s\n1,3,6.505,9,10,1\n2,3,12,19,10,2\n4,3,8.401,15,4,3",
+        "workers,rows,elapsed\n1,46836,1:12.00\n2,72000,1:00.00\n4,8401,0:04.00",
+        "workers,rows,elapsed (mm:ss)\n1,46836,1:12\n2,72000,1:00\n4,8401,0:04",
         pytest.param(
             workbook(
                 About=[["Load test"]], Runs=[["Title"], [], ["threads", "tps"], *zip(THREADS, RATES, strict=True)]
@@ -63,6 +76,8 @@ def test_files_as_people_save_them_give_the_clean_result(content):
         "latency_ms\n72000\n262\n1500",
         "Time (s)\n72\n0,262\n1,5",
         "72\n0.262\n1.5",
+        "id,start_ms,queue_time_ms,work_ms\n1,0,5,72000\n2,9,5,262\n3,20,5,1500",
+        "took\n0 days 00:01:12\n0 days 00:00:00.262000\n0 days 00:00:01.500000",
         "Latency (ms)\n72 000\n262\n1 500",
         "timeStamp,elapsed,label\n1551783627191,72000,a\n1551783627543,262,a\n1551783627735,1500,a",
         "name\tduration\trealtime\nA (x)\t2m\t1m 12s\nA (y)\t2s\t262ms\nA (z)\t3s\t1.5s\nA (w)\t-\t-",
@@ -85,6 +100,8 @@ def test_times_come_in_any_unit(content):
         [1706743800000, 1706745600000, 1706747400000],
         [45322.979167, 45323, 45323.020833],
         [0, 1800, 3600],
+        [202401312330, 202402010000, 202402010030],
+        ['"Jan 31, 2024 @ 23:30:00.000"', '"Feb 1, 2024 @ 00:00:00.000"', '"Feb 1, 2024 @ 00:30:00.000"'],
     ],
 )
 def test_moments_come_in_any_spelling(stamps):
@@ -111,12 +128,38 @@ def test_moments_come_in_any_spelling(stamps):
         ("threads,tps\n1,5".encode("utf-16"), "save it as CSV UTF-8"),
         (b"PK\x03\x04 not a workbook", "not a readable .xlsx"),
         ("date\n2024-01-01\n2024-01-02\n2924-01-03", "span over 100 years"),
+        ("timestamp\n08:30.5\n08:31.2", "line 2, .* has no hour"),
+        ("config,rows/s\none,100\ntwo,190\nfour,340", "needs two columns of numbers"),
         ("1," * 600, "past the limit"),
     ],
 )
 def test_what_cannot_be_read_names_its_cause(content, message):
     with pytest.raises(InputError, match=message):
         fitted(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "date,time,rows\n2024-01-31,23:00,3600\n2024-02-01,00:00,7200\n2024-02-01,01:00,0",
+        "date,hour,rows\n2024-01-31,23,3600\n2024-02-01,0,7200\n2024-02-01,1,0",
+        "hour,rows\n2024013123,3600\n2024020100,7200\n2024020101,0",
+        "time,rows\n01:00,0\n00:00,7200\n23:00,3600",
+        "time,error_count,rows,avg_latency_ms\n08:00,1,3600,31\n09:00,2,7200,35\n10:00,0,0,30",
+    ],
+)
+def test_hourly_counts_come_in_any_layout(content):
+    assert fitted(content)["rate"] == [[0, 1], [3600, 2], [7200, 0]]
+
+
+def test_times_of_day_in_no_order_are_one_day():
+    rows = "".join(f"{hour:02}:00,{hour % 5}\n" for hour in Random(1).sample(range(24), 24))
+    assert fitted(f"time,count\n{rows}")["duration"] == 86_400
+
+
+def test_the_number_of_a_worker_is_not_a_count_of_threads():
+    rows = "".join(f"{row % 4 + 1},{10 + row % 7}\n" for row in range(60))
+    assert [fitted(f"{title},ms\n{rows}")["x"] for title in ("worker", "workers")] == [None, "workers"]
 
 
 def test_an_ambiguity_can_be_settled():
