@@ -3,7 +3,7 @@
 import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic_core import core_schema
@@ -198,8 +198,20 @@ class Part(BaseModel):
                 f"a comma ends a value inside {{ }}, so {quoted(key)} is read as a key; write numbers like 1500 or 1.5"
             )
         if name is None:
-            raise InputError(f"unknown key {quoted(key)}.{nearest(word, cls._spellings)}")
+            raise InputError(f"unknown key {quoted(key)}.{cls._advice(word)}")
         return name
+
+    @classmethod
+    def _advice(cls, word: str) -> str:
+        if ":" in word and word.partition(":")[0] in cls._spellings:
+            return " Put a space after the colon."
+        owners = [
+            name
+            for name, field in cls.model_fields.items()
+            for part in get_args(field.annotation) or [field.annotation]
+            if get_origin(field.annotation) is not dict and word in getattr(part, "_spellings", ())
+        ]
+        return f" It belongs under {' or '.join(owners)}." if owners else nearest(word, cls._spellings)
 
     @model_validator(mode="before")
     @classmethod

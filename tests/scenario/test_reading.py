@@ -208,3 +208,12 @@ def test_figures_are_written_as_people_read_them(write, value, text):
 def test_formulas_in_names_stay_text_in_csv():
     table = pd.DataFrame({"=head": ["=1+1", " @x", "a;=b"], "mean": [-1.5, 2.0, 3.0]})
     assert to_csv(table) == '"\'=head","mean"\n"\'=1+1",-1.5\n"\' @x",2.0\n"a;=b",3.0\n'
+
+
+@pytest.mark.parametrize(
+    ("keys", "advice"),
+    [("threads: 4, load: {time: 1ms}", "belongs under extract or"), ("load: {time:1ms}", "space after the colon")],
+)
+def test_a_misplaced_key_is_not_taken_for_a_misspelt_one(keys, advice):
+    with pytest.raises(InputError, match=advice):
+        loads(f"pools: {{a: {{records: 1}}, b: {{}}}}\npipelines:\n  p: {{from: a, to: b, {keys}}}")
