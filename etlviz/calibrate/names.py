@@ -64,8 +64,10 @@ def _is_minimum(name: str, others: Collection[str]) -> bool:
 
 def unit_in(table: Table, name: str) -> str | None:
     """The unit of time that a column's name gives."""
-    if name == "elapsed" and {"timeStamp", "label"} <= table.columns.keys():
-        return "ms"  # JMeter's results file
+    titles = {words(title).replace(" ", "") for title in table.columns}
+    is_jmeter = {"timeStamp", "label"} <= table.columns.keys() or {"responsecode", "threadname"} <= titles
+    if is_jmeter and words(name) == "elapsed":
+        return "ms"
     text = words(name)
     if text.startswith("min ") or _is_minimum(name, table.columns):
         text = re.sub(r"\bmin\b", "", text, count=1)

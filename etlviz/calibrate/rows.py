@@ -23,6 +23,7 @@ MOST_COLUMNS = 500
 MOST_CELLS = 3_000_000
 _SPACES = " "
 _SEPARATORS = ("\t", ";", "|", ",", _SPACES)
+_QUOTED_CELL = re.compile(r'(?<![^\t;|,\r\n])"(?:[^"]|"")*+"(?![^\t;|,\r\n])')
 
 Row = tuple[int, list[str]]  # with its line number
 
@@ -65,7 +66,8 @@ def _split(text: str, separator: str) -> Iterator[Row]:
 
 def _separator(text: str) -> str:
     """The first that splits most lines alike. Commas come late because they may be decimal."""
-    lines = [line for line in text[:100_000].splitlines()[:300] if line.strip() and not line.startswith("#")]
+    top = _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].splitlines()), text[:100_000])
+    lines = [line for line in top.splitlines()[:300] if line.strip() and not line.startswith("#")]
     with_digits = [line for line in lines if re.search(r"\d", line)] or lines
     for separator in _SEPARATORS:
         rows = [cells for _, cells in _split("\n".join(with_digits), separator)]

@@ -1,6 +1,7 @@
 """Telling apart the series that share a file, and the rows that failed."""
 
 import re
+import unicodedata
 from collections import defaultdict
 
 from etlviz.calibrate import cells
@@ -40,7 +41,8 @@ def _labels(column: tuple[str, ...]) -> list[str]:
         column = tuple(cell.partition(" (")[0] if cell.endswith(")") else cell for cell in column)
     labels, spellings, last = [], dict[str, str](), ""
     for cell in column:
-        last = spellings.setdefault(" ".join(cell.lower().split()), " ".join(cell.split())) if cell else last
+        label = " ".join(cell.split())
+        last = spellings.setdefault(unicodedata.normalize("NFKC", label).lower(), label) if cell else last
         labels.append(last)
     return labels
 

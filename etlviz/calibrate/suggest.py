@@ -16,7 +16,7 @@ from etlviz.scenario import InputError
 
 # Patterns for a column's name in lower-case words. Where there are several, the earlier is preferred.
 _THREADS = (
-    r"\b(threads?|workers?|concurren\w+|parallel\w*|dop)\b(?! (name|id))",
+    r"\b((grp|all|num|n)?threads?|workers?|concurren\w+|parallel\w*|dop)\b(?! (name|id))",
     r"\b(v?users|vus|clients|connections|executors|processes|processors|consumers|copies|cores|cpus|jobs|nodes)\b",
     r"\b(user count|pool size)\b|^(n|a|load)$",
 )
