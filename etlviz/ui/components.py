@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from etlviz.ui import assets, state, text
+from etlviz.ui import assets, interruptions, state, text
 
 # Streamlit sends this script on every run, so it only fetches the bundle. A page that outlives an upgrade reloads.
 _LOADER = """
@@ -17,6 +17,8 @@ if ((window.etlvizAssets ??= folder) !== folder) location.reload();
 const bundle = import(folder + "/%s.js");
 export default async (host) => (await bundle).default(host);
 """
+
+interruptions.let_callbacks_finish()
 
 
 @cache
