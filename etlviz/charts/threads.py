@@ -34,7 +34,13 @@ def throughput_by_threads(curve: ThreadCurve) -> Figure:
     ]
     shapes = [style.marker_line(curve.current, f"now: {curve.current}", style.BOTTLENECK, "start")]
     if curve.knee:
-        shapes.append(style.marker_line(curve.knee, f"knee: {curve.knee}", position="middle"))
+        shapes.append(
+            style.marker_line(
+                curve.knee,
+                f"knee: {curve.knee}",
+                position="start" if abs(curve.knee - curve.current) > max(curve.threads) / 6 else "middle",
+            )
+        )
     if curve.measured:
         beyond = [(min(curve.threads), curve.measured[0]), (curve.measured[1], max(curve.threads))]
         shapes += [_extrapolated(start, end) for start, end in beyond if start < end]

@@ -10,7 +10,7 @@ from etlviz.ui.canvas_events import Inbox
 
 
 def show_canvas(answer: Answer | None, height: int = 330) -> None:
-    """`answer` may be for the scenario before the latest edit. `height` includes the bars above and below."""
+    """`answer` may be for the scenario before the latest edit. `height` is the least, with both bars."""
     page, inbox, focus = state.current(), state.kept("canvas-inbox", Inbox), controls.focus(answer)
     result, bottlenecks = (answer.result, answer.diagnosis.bottlenecks) if answer else (None, ())
     slot = st.container()  # above any progress bar

@@ -135,11 +135,17 @@ def _pool_groups(scenario: Scenario, chosen: Focus) -> tuple[list[Any], list[Any
     }
     keys = [key for key in keys_of(Pool) if applies.get(key) or getattr(pool, key) != Pool.model_fields[key].default]
     main = fields_at(scenario, path, keys)
+    if _has_schedule(pool):
+        main.insert(0, peak_field(scenario, chosen.name))
     if not inputs and not pool.repeat:
-        main.insert(1, action("Use a daily profile", (*path, "rate"), changes.DAILY))
+        main.insert(1 + _has_schedule(pool), action("Use a daily profile", (*path, "rate"), changes.DAILY))
     return [group("", main)], [
         group("More about this pool", fields_at(scenario, path, _others(Pool, *keys)), folded=True)
     ]
+
+
+def _has_schedule(pool: Pool) -> bool:
+    return isinstance(pool.rate, tuple) and any(rate for _, rate in pool.rate)
 
 
 def _input_fields(scenario: Scenario, chosen: Focus | None) -> list[Field]:
@@ -151,7 +157,7 @@ def _input_fields(scenario: Scenario, chosen: Focus | None) -> list[Field]:
         own = fields_at(
             scenario, ("pools", name), [key for key in ("rate", "records") if getattr(pool, key) is not None]
         )
-        if isinstance(pool.rate, tuple) and any(rate for _, rate in pool.rate):
+        if _has_schedule(pool):
             own.insert(0, peak_field(scenario, name))
         fields += [item | {"label": f"{item['label']}: {name}"} for item in own] if ambiguous else own
     return [*fields, field(scenario, ("duration",))]

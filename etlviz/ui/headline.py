@@ -105,7 +105,7 @@ def figures(answer: Answer) -> Iterator[tuple[str, str, str]]:
         else:
             yield "Latency", "Not steady", "depends on the run's length"
     queues = {name: pool.peak_queue for name, pool in result.pools.items() if not result.scenario.pools[name].records}
-    if counts_records and (queues := {name: queue for name, queue in queues.items() if queue.mean > 0}):
+    if counts_records and (queues := {name: queue for name, queue in queues.items() if round(queue.mean) > 0}):
         name = max(queues, key=lambda name: queues[name].mean)
         yield "Peak queue", format_number(round(queues[name].mean)), f"at {name}"
     if result.limits:

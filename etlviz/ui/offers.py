@@ -17,7 +17,7 @@ def offer(label: str, changes: Mapping[Path, Any], *, key: str, primary: bool = 
 
 
 def subheading(words: str) -> None:
-    st.markdown(f"##### {text.plain(words)}", anchors=False)
+    text.say(words, "subheading")
 
 
 def show_rows(rows: list[dict[str, str]], *, key: str) -> None:

@@ -8,7 +8,7 @@ from etlviz.analysis import threads
 from etlviz.analysis.answer import Answer
 from etlviz.charts import results
 from etlviz.charts.threads import throughput_by_threads
-from etlviz.ui import controls, jobs, live, text
+from etlviz.ui import controls, live, studies, text
 from etlviz.ui.canvas import show_canvas
 from etlviz.ui.canvas_table import show_table
 from etlviz.ui.chart import show_chart
@@ -60,15 +60,12 @@ def _latency(answer: Answer) -> None:
 
 def _threads(answer: Answer) -> None:
     now, chosen = live.current(), controls.focus(answer)
-    if not chosen or not chosen.phase or now.answer is None:
+    if not chosen or not chosen.phase:
         text.say("Select a pipeline to see what more threads on one of its phases would buy.", "note")
         return
-    chart = st.container()
-    curve = jobs.result(
-        "Trying other thread counts", threads.throughput_by_threads, now.essence, chosen.phase, keep_last=True
-    )
-    if curve:
-        with chart:
+    work = threads.throughput_by_threads
+    with studies.latest("threads", "Trying other thread counts", work, now.essence, chosen.phase) as curve:
+        if curve:
             show_chart(throughput_by_threads(curve), key="chart-threads", height=CHART_HEIGHT)
 
 

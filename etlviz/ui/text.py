@@ -10,7 +10,7 @@ import streamlit as st
 if TYPE_CHECKING:
     import pandas as pd
 
-Kind = Literal["body", "note", "heading", "good", "warning", "error"]
+Kind = Literal["body", "note", "heading", "subheading", "good", "warning", "error"]
 
 FAULT = "That did not work, because of a fault in etlviz. Your scenario is safe. The server's log has the details."
 
@@ -26,7 +26,7 @@ def plain(text: str) -> str:
 
 
 def say(text: str, kind: Kind = "body") -> None:
-    tag = "h3" if kind == "heading" else "p"
+    tag = {"heading": "h3", "subheading": "h4"}.get(kind, "p")
     role = ' role="alert"' if kind == "error" else ""
     st.html(f'<{tag} class="etl-text etl-{kind}"{role}>{escape(text)}</{tag}>')
 

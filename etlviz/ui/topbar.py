@@ -2,7 +2,7 @@
 
 import base64
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 from uuid import uuid4
@@ -95,4 +95,5 @@ def _download(scenario: Scenario, what: str) -> dict[str, str]:
     answer = live.answer()
     if answer is None:
         raise InputError("There are no results to download yet.")
-    return {"id": uuid4().hex, "name": f"{stem}-results.csv", "text": to_csv(tables.long_table(answer.result))}
+    named = replace(answer.result, scenario=scenario)  # a shared result has no title
+    return {"id": uuid4().hex, "name": f"{stem}-results.csv", "text": to_csv(tables.long_table(named))}

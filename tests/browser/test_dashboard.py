@@ -61,11 +61,17 @@ def test_pick_butterfly_drag_a_slider_undo_and_send_the_link(visit):
     assert scenario_of(page) == edited
 
     page.evaluate("delete Navigator.prototype.clipboard")  # as on plain http
+    page.evaluate("addEventListener('copy', () => window.hasCopied = true)")
+    field(page, "Threads").fill("21")  # not yet saved when the button is pressed
     press(page, "Copy link")
+    page.wait_for_function("window.hasCopied")
+    edited = scenario_of(page)
+    assert edited.phases["customers.transform"].threads == 21
     field(page, "Duration").fill("")
     page.keyboard.press("Control+V")
     other = visit(field(page, "Duration").input_value(), dark=True)
     settle(other, final=True)
+    settle(page, final=True)
     assert scenario_of(other) == edited
     assert verdict(other) == verdict(page)
 
@@ -87,6 +93,14 @@ def test_a_chart_keeps_its_zoom_and_a_refused_value_changes_nothing(visit):
     assert scenario_of(page).phases["copy.load"].threads == 2
     assert plot.evaluate("plot => plot.isConnected && plot.layout.xaxis.range") == zoom
     assert plot.evaluate("plot => plot.data[1].y.bdata") != queue
+
+    graph = page.locator(".stage").bounding_box()
+    page.mouse.move(graph["x"] + 5, graph["y"] + 5)
+    page.mouse.down()
+    page.locator(".etl-detail").evaluate("detail => detail.style.height = '200px'")  # as a longer verdict would
+    assert page.locator(".stage").bounding_box() == graph
+    page.mouse.up()
+    assert page.locator(".stage").bounding_box()["y"] > graph["y"]
 
     page.get_by_label("Simulated time").press("ArrowRight")
     expect(page.locator(".chart .cursor")).to_have_count(0)  # the start of the run is outside the zoom

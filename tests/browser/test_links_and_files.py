@@ -18,7 +18,7 @@ def upload(page, content):
     page.locator(".st-key-topbar input[type=file]").set_input_files(file)
 
 
-def test_edits_survive_reload_and_back_goes_to_the_chain_before(visit):
+def test_edits_survive_reload_and_back_goes_to_the_view_or_chain_before(visit):
     page = visit(link_to(small_chain()))
     set_field(page, "Threads", "3")
     set_field(page, "Threads", "4")
@@ -34,6 +34,16 @@ def test_edits_survive_reload_and_back_goes_to_the_chain_before(visit):
     assert scenario_of(page) == presets.load("wishbone")
     page.go_back()
     expect(page.get_by_role("heading", level=1)).to_have_text("Untitled")
+
+    press(page, "What do we take away?")
+    set_field(page, "Threads", "5")
+    page.reload()
+    expect(page.get_by_role("heading", name="What do we take away?")).to_be_visible()
+    settle(page)
+    page.go_back()
+    expect(page.locator(".st-key-graph")).to_be_visible()
+    expect(field(page, "Threads")).to_have_value("5")
+    assert scenario_of(page).total_threads == 5
     page.go_back()
     assert page.url == "about:blank"
 
@@ -52,11 +62,11 @@ def test_a_cut_off_link_says_so_and_replaces_nothing(visit):
 
 
 def test_files_go_out_and_come_in_and_bad_ones_replace_nothing(visit):
-    chain = small_chain(target="=1+1")
+    chain = small_chain(target="=1+1", name="Orders")
     page = visit(link_to(chain))
     assert loads(download(page, "Download the scenario")) == chain
     cells = {cell for row in csv.reader(download(page, "Download the results").splitlines()) for cell in row}
-    assert {"throughput", "'=1+1"} <= cells
+    assert {"Orders", "throughput", "'=1+1"} <= cells
 
     for content, cause in [
         (b"pools: {a: {rat: 5}}", "Did you mean 'rate'"),

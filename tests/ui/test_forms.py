@@ -142,3 +142,11 @@ def test_assumed_and_extrapolated_values_are_marked_until_they_are_not():
     assert field(marked, (*LOAD, "curve", "k"))["mark"][0] == "assumed"
     assert field(changed(marked, (*LOAD, "threads"), "6"), (*LOAD, "threads"))["mark"] is None
     assert field(changed(marked, (*LOAD, "curve", "k"), "10"), (*LOAD, "curve", "k"))["mark"] is None
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"), [("1000/h", "1000/h"), ("60/h", "1/min"), ("1800/min", "30"), ("0.5", "0.5")]
+)
+def test_a_rate_is_shown_without_endless_decimals(typed, shown):
+    path = ("pools", "a", "rate")
+    assert field(changed(CHAIN, path, typed), path)["text"] == shown

@@ -5,6 +5,7 @@ from typing import Any, get_args
 from etlviz.scenario import Curve, Path, Phase, Scenario, spec, value_at
 from etlviz.scenario.curves import FAMILY_KEYS
 from etlviz.scenario.fields import RATE, Choice, Many, Pair, Part, Points, Quantity, Words
+from etlviz.scenario.units import parse_rate
 from etlviz.ui.forms import wording
 
 Field = dict[str, Any]
@@ -126,6 +127,14 @@ def _spelled(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def _per_longer_time(rate: float | None) -> str | None:
+    """`30000/h` for a rate that has endless decimals per second."""
+    if rate is None or rate == float(f"{rate:.9g}"):
+        return None
+    texts = (f"{rate * seconds:.9g}/{unit}" for unit, seconds in (("min", 60), ("h", 3600), ("d", 86_400)))
+    return next((text for text in texts if "." not in text and parse_rate(text) == rate), None)
+
+
 def peak_field(scenario: Scenario, pool: str) -> Field:
     """One slider for a whole schedule of arrivals."""
     peak = max(rate for _, rate in scenario.pools[pool].rate_steps)
@@ -136,7 +145,7 @@ def peak_field(scenario: Scenario, pool: str) -> Field:
 def _number(kind: Quantity, key: str, value: Any) -> Field:
     return {
         "type": "number",
-        "text": _spelled(kind.write(value)),
+        "text": (kind.unit == RATE.unit and _per_longer_time(value)) or _spelled(kind.write(value)),
         "value": value if isinstance(value, int | float) else None,
         "unit": kind.unit,
         "scale": {"low": kind.low, "high": kind.high, "whole": kind.whole, **wording.slider(kind, key)},

@@ -36,6 +36,7 @@ _LABELS: dict[str | tuple[type[Part], str], str] = {
     "multiple": "Times the peak",
     "new_share": "Rows with a new parent",
     "parent_age": "Age of a new parent",
+    "price": "Price a thread-hour",
     "queue": "Queue places",
     "records": "Backlog",
     "repeat": "Repeats every",

@@ -9,7 +9,7 @@ from etlviz.analysis import comparison, comparison_table, pins
 from etlviz.analysis.comparison import Trial
 from etlviz.charts import results
 from etlviz.scenario import Scenario, bounds
-from etlviz.ui import jobs, live, state, text
+from etlviz.ui import jobs, live, state, studies, text
 from etlviz.ui.chart import show_chart
 
 _CHARTS = {
@@ -37,7 +37,7 @@ def show() -> None:
     if len(chains) == 1:
         text.say("Now change something. The effect appears here, and you can pin that as a what-if too.", "note")
         return
-    results_area = st.container()
+    results_area = studies.area("compare")
     if trials := _trials(chains):
         with results_area:
             _show_tables(trials)
@@ -93,6 +93,7 @@ def _trials(chains: dict[str, Scenario]) -> dict[str, Trial] | None:
         shown.update(trials)
         return trials
     # Until all are there, the last whole comparison stays: half old and half new would not pair up.
+    studies.dim("compare")
     return shown if list(shown) == list(chains) else None
 
 

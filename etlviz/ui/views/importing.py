@@ -34,7 +34,7 @@ def show() -> None:
     timings = right.file_uploader("For dbt, timings from run_results.json (optional)", key="import-timings")
     if file is None:
         if page.scenario.import_notes:
-            text.say("Notes from importing the chain that is open", "heading")
+            text.say("Notes from importing the chain that is open", "subheading")
             _show_notes(page.scenario)
         return
     only = st.text_input(

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from etlviz.analysis.autoscaling import POLICIES, Study, studies, wording
+from etlviz.analysis import autoscaling
+from etlviz.analysis.autoscaling import POLICIES, Study, wording
 from etlviz.analysis.rates import has_peak
 from etlviz.charts import policies as charts
 from etlviz.scenario import Scenario, presets
-from etlviz.ui import forms, jobs, live, state, text
+from etlviz.ui import forms, live, state, studies, text
 from etlviz.ui.chart import show_chart
 from etlviz.ui.forms.changes import DAILY, changed
 from etlviz.ui.offers import show_rows
@@ -28,13 +29,10 @@ def show() -> None:
     with settings:
         _show_settings(scenario)
         phase = st.selectbox("Chart the threads of", ["all phases", *scenario.phases], key="policies-phase")
-    with results:
-        above_progress = st.container()
-        study: Study | None = jobs.result("Trying the policies", studies, scenario, keep_last=True)
+    with results, studies.latest("policies", "Trying the policies", autoscaling.studies, scenario) as study:
         if study:
-            with above_progress:
-                _show_headline(study, is_current=study.scenario == scenario)
-                _show_charts(study, phase)
+            _show_headline(study, is_current=study.scenario == scenario)
+            _show_charts(study, phase)
             show_rows(wording.rows(study), key="policies")
             text.say(" ".join(wording.notes(study)), "note")
     if not has_peak(scenario):

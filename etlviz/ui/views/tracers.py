@@ -9,7 +9,7 @@ from etlviz.analysis import mishaps, starters, tracers_table
 from etlviz.analysis.tracers import Watch, followed_share, watch
 from etlviz.charts import tracers as charts
 from etlviz.scenario import Scenario, bounds
-from etlviz.ui import forms, jobs, live, state, text
+from etlviz.ui import forms, live, state, studies, text
 from etlviz.ui.chart import show_chart
 from etlviz.ui.offers import offer, show_rows, subheading
 
@@ -23,7 +23,7 @@ def show() -> None:
         if now.shown:
             offer("Follow some records", starters.tracing(now.shown.result), key="tracers-add")
         return
-    left, right = st.columns([3, 1], gap="large")
+    left, right = st.columns([3, 1], gap="medium")
     with left:
         forms.show(("tracing",), key="tracers-form")
     with right:
@@ -35,9 +35,8 @@ def show() -> None:
         whole = followed_share(now.essence) < 1 and st.toggle(
             "Follow the whole run, which is slow", key="tracers-whole"
         )
-    area = st.container()
-    if found := jobs.result("Following the tracers", watch, now.essence, run and run - 1, whole, keep_last=True):
-        with area:
+    with studies.latest("tracers", "Following the tracers", watch, now.essence, run and run - 1, whole) as found:
+        if found:
             if found.is_cut_short:
                 text.say(tracers_table.scope(found), "note")
             _show_journeys(found)
@@ -65,8 +64,9 @@ def _show_journeys(found: Watch) -> None:
     place = _chosen(found)
     journey, last = found.journeys[place], len(found.journeys) - 1
     with st.container(horizontal=True):
-        st.button("Slowest", key="tracers-slowest", type="primary", on_click=_choose, args=("slowest",))
-        st.button("Typical", key="tracers-typical", on_click=_choose, args=("typical",))
+        for which in ("typical", "slowest"):
+            kind: Any = "primary" if place == getattr(found, which) else "secondary"
+            st.button(which.capitalize(), key=f"tracers-{which}", type=kind, on_click=_choose, args=(which,))
         st.button("Earlier", key="tracers-earlier", on_click=_choose, args=(place - 1,), disabled=not place)
         st.button("Later", key="tracers-later", on_click=_choose, args=(place + 1,), disabled=place == last)
     text.say(tracers_table.story(journey, found.end))

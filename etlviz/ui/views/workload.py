@@ -6,7 +6,7 @@ from etlviz.analysis import starters
 from etlviz.analysis.workload import workload
 from etlviz.charts import reliability as charts
 from etlviz.scenario import workloads
-from etlviz.ui import jobs, live, state, text
+from etlviz.ui import live, state, studies, text
 from etlviz.ui.chart import show_chart
 from etlviz.ui.offers import offer
 
@@ -21,9 +21,8 @@ def show() -> None:
             text.say("This chain has no shared limit, so copies that run at once never get in each other's way.")
             cores = starters.cores(scenario)
             offer(f"Share one machine of {cores['limits', 'cores']['threads']:,} threads", cores, key="workload-cores")
-    area = st.container()
-    if found := jobs.result("Running the copies", workload, live.current().essence, copies, keep_last=True):
-        with area:
+    with studies.latest("workload", "Running the copies", workload, live.current().essence, copies) as found:
+        if found:
             text.say(found.text)
             show_chart(charts.workload(found), key="workload-chart", height=280)
     with st.container(horizontal=True):

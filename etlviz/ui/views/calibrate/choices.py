@@ -12,7 +12,7 @@ from etlviz.calibrate.options import ALL_SERIES, KIND_NAMES, NO_COLUMN, UNITS, K
 from etlviz.calibrate.rows import TABLE_BYTES
 from etlviz.ui import state, text
 
-_EXAMPLE = "threads,records/s\n1,96\n2,181\n4,342\n8,575\n16,861\n32,1043\n48,1018"
+_EXAMPLE = "threads\trecords/s\n1\t96\n2\t181\n4\t342\n8\t575\n16\t861\n32\t1043\n48\t1018"
 _Y_LABELS = {
     Kind.THROUGHPUT: "Throughput",
     Kind.RUNTIME: "Run time",

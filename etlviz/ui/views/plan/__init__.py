@@ -5,12 +5,13 @@ import streamlit as st
 
 from etlviz.analysis.plan import Plan, plan, wording
 from etlviz.analysis.whatif import scaled_arrivals, with_threads
-from etlviz.ui import forms, jobs, live, state, text
+from etlviz.ui import forms, live, state, studies, text
 from etlviz.ui.views.plan import charts, heat
 
 _TABS = ("What do threads buy?", "Where does one more help?", "Two settings at once")
 _STYLE = """<style>
-.st-key-plan-table .etl-table { max-height: 330px; overflow: auto; }
+.st-key-plan-table .etl-table { max-height: 420px; overflow: auto; }
+.st-key-plan-table :is(thead tr, tbody tr:last-child) { position: sticky; inset-block: 0; background: var(--card); }
 .st-key-plan-table td { padding-block: 3px; }
 .st-key-plan-table td:nth-child(3) { font-weight: 700; }
 .st-key-plan-headline .etl-text { font-size: 17px; font-weight: 600; line-height: 1.35; }
@@ -20,9 +21,9 @@ _STYLE = """<style>
 def show() -> None:
     st.html(_STYLE)
     scenario = live.current().essence
+    text.say("Set any of these as your goal, or leave them empty.", "note")
     forms.show(("goal",), key="plan-goal")
-    found: Plan | None = jobs.result("Searching for the fewest threads", plan, scenario, keep_last=True)
-    with st.container():
+    with studies.latest("plan", "Searching for the fewest threads", plan, scenario) as found:
         if found:
             _show_plan(found, is_current=found.scenario == scenario)
     first, second, third = st.tabs(_TABS, key="plan-tab", on_change="rerun")

@@ -9,15 +9,16 @@ from etlviz.analysis.whatif import with_threads
 from etlviz.charts import plan as charts
 from etlviz.scenario import Scenario
 from etlviz.scenario.units import counted
-from etlviz.ui import jobs, live, state, text
+from etlviz.ui import jobs, live, state, studies, text
 from etlviz.ui.chart import show_chart
 
 
 def show_frontier(plan: Plan) -> None:
-    if found := jobs.result("Following the frontier", frontier, plan.scenario, marks_of(plan), keep_last=True):
-        show_chart(charts.frontier(found), key="plan-frontier", height=300)
-        note = "A chain below the line has threads in the wrong places. The band is a 95% interval."
-        text.say(note + " Above the arrivals, the line shows what it could take." * bool(found.arriving), "note")
+    with studies.latest("plan-frontier", "Following the frontier", frontier, plan.scenario, marks_of(plan)) as found:
+        if found:
+            show_chart(charts.frontier(found), key="plan-frontier", height=300)
+            note = "A chain below the line has threads in the wrong places. The band is a 95% interval."
+            text.say(note + " Above the arrivals, the line shows what it could take." * bool(found.arriving), "note")
 
 
 def _remove(scenario: Scenario, found: Margins) -> None:

@@ -8,7 +8,7 @@ from etlviz.analysis.sweep.heat import REPLICATIONS, SIDE, HeatMap, heat_map, nu
 from etlviz.analysis.sweep.settings import Axis, Setting, around, read_axis
 from etlviz.charts import plan as charts
 from etlviz.scenario import Scenario, value_at
-from etlviz.ui import jobs, live, state, text
+from etlviz.ui import live, state, studies, text
 from etlviz.ui.chart import show_chart
 
 
@@ -61,13 +61,13 @@ def show(scenario: Scenario) -> None:
     if across.setting == up.setting:
         text.say("Choose two different settings.", "note")
         return
-    found: HeatMap | None = jobs.result("Simulating the grid", heat_map, scenario, across, up, keep_last=True)
-    if not found or not (shades := charts.shades_of(found)):
-        return
-    with right:
-        label = st.selectbox(
-            "Figure", shades, int(scenario.is_finite and "Finish time" in shades), key="plan-heat-shade"
-        )
+    with studies.latest("heat", "Simulating the grid", heat_map, scenario, across, up) as found:
+        if found and (shades := charts.shades_of(found)):
+            first_shade = int(scenario.is_finite and "Finish time" in shades)
+            _show_map(scenario, found, right.selectbox("Figure", shades, first_shade, key="plan-heat-shade"))
+
+
+def _show_map(scenario: Scenario, found: HeatMap, label: str) -> None:
     now = value_at(scenario, found.across.setting.path), value_at(scenario, found.up.setting.path)
     show_chart(charts.heat_map(found, label, now), key="plan-heat", height=340, on_click=lambda at: _pick(found, at))
     unit = charts.SHADES[label].unit

@@ -76,7 +76,7 @@ function Canvas({ data, send, dark }: Props<Data, NumberedEdit[]>) {
   return (
     <section
       className={classes({ canvas: true, dark, playing: playback.playing && data.pipelines.length <= 60 })}
-      style={{ "--height": tall ? TALL : `${data.height}px` } as React.CSSProperties}
+      style={{ "--height": tall ? TALL : `clamp(${data.height}px, 100vh - 620px, 600px)` } as React.CSSProperties}
       aria-label="The chain"
       data-sending={pending.length > 0 || undefined}
     >

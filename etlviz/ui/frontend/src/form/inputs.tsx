@@ -77,7 +77,7 @@ export function NumberField({ field }: { field: FieldOf<"number"> }) {
           <Icon name="steps" />
         </button>
       )}
-      <span className="entry" data-unit={draft.value && unit}>
+      <span className="entry" data-unit={/\d$/.test(draft.value) ? unit : ""}>
         <input {...props} placeholder={field.empty} />
       </span>
       {(field.scale.top || field.scale.typical) && <Slider field={field} text={draft.value} onMove={draft.edit} onRelease={save} />}

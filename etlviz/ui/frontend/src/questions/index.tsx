@@ -8,12 +8,17 @@ interface Data {
 }
 
 function Questions({ data, send }: Props<Data, string>) {
+  function open(name: string) {
+    send(name);
+    document.querySelector<HTMLElement>(".stMain")?.focus(); // the page scrolls to its top, and the keyboard follows
+  }
+
   return (
     <nav aria-label="More questions">
       <h2>More questions about this chain</h2>
       <div>
         {data.views.map(({ name, title, question }) => (
-          <button key={name} aria-current={name === data.view} onClick={() => send(name)}>
+          <button key={name} aria-current={name === data.view} onClick={() => open(name)}>
             <small>{title}</small>
             {question}
           </button>

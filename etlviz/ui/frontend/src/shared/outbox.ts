@@ -3,7 +3,7 @@ type Letter = [number: number, event: unknown];
 let sent = 0; // shared, so that a component that is mounted again does not reuse numbers
 
 /**
- * Streamlit keeps only the last of several quick events, and drops those sent while it is reconnecting.
+ * Streamlit keeps only the last of a component's quick events, and drops those sent while it is reconnecting.
  * So events are numbered, and each is sent again until the server says that it has handled it.
  */
 export class Outbox {

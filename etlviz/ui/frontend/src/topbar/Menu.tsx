@@ -4,6 +4,12 @@ import { type ReactNode, useId, useRef } from "react";
 export function Menu({ label, name, children }: { label: ReactNode; name: string; children: ReactNode }) {
   const id = useId();
   const list = useRef<HTMLDivElement>(null);
+  const opener = useRef<HTMLButtonElement>(null);
+
+  function close() {
+    list.current!.hidePopover();
+    opener.current!.focus(); // the browser does not do this in a shadow root
+  }
 
   function place(button: HTMLElement) {
     const { bottom, right } = button.getBoundingClientRect();
@@ -13,10 +19,10 @@ export function Menu({ label, name, children }: { label: ReactNode; name: string
 
   return (
     <>
-      <button className="button" aria-label={name} popoverTarget={id} onClick={(event) => place(event.currentTarget)}>
+      <button ref={opener} className="button" aria-label={name} popoverTarget={id} onClick={(event) => place(event.currentTarget)}>
         {label}
       </button>
-      <div className="menu" id={id} popover="auto" ref={list} onClick={() => list.current!.hidePopover()}>
+      <div className="menu" id={id} popover="auto" ref={list} onClick={close}>
         {children}
       </div>
     </>

@@ -1,12 +1,14 @@
-import { useEffect, useLayoutEffect, useState } from "react";
+import { useEffect, useLayoutEffect } from "react";
 import controls from "../shared/controls.css";
 import { Icon } from "../shared/Icon";
 import { type Props, reactComponent } from "../shared/mount";
-import { copy, useAddress } from "./address";
+import { useAddress } from "./address";
+import { CopyButton } from "./CopyButton";
 import { FileMenu } from "./FileMenu";
 import { Gallery } from "./Gallery";
 import { Item, Menu } from "./Menu";
 import page from "./page.css";
+import { steadyTheVerdict } from "./steady";
 import css from "./topbar.css";
 import type { Data, Event, Send } from "./types";
 
@@ -14,6 +16,7 @@ import type { Data, Event, Send } from "./types";
 document.head.append(Object.assign(document.createElement("style"), { textContent: page }));
 const scroller = document.querySelector(".stMain")!;
 scroller.addEventListener("scroll", () => document.body.toggleAttribute("data-scrolled", scroller.scrollTop > 0));
+steadyTheVerdict();
 
 function TopBar({ data, send, handled, dark }: Props<Data, Event>) {
   useAddress(data, send, handled);
@@ -53,20 +56,6 @@ function TopBar({ data, send, handled, dark }: Props<Data, Event>) {
       </div>
       {data.gallery && <Gallery examples={data.gallery} send={send} />}
     </nav>
-  );
-}
-
-function CopyButton() {
-  const [outcome, setOutcome] = useState("");
-  function onClick() {
-    setOutcome(copy(location.href) ? "Copied" : "Copy it from the address bar");
-    setTimeout(() => setOutcome(""), 2500);
-  }
-  return (
-    <button className="button copy" aria-label={outcome || "Copy link"} aria-live="polite" onClick={onClick}>
-      <Icon name={outcome === "Copied" ? "check" : "link"} />
-      <span>{outcome || "Copy link"}</span>
-    </button>
   );
 }
 
