@@ -8,6 +8,7 @@ import pytest
 from benchmarks import exhaustive
 from etlviz.analysis.answer import answer
 from etlviz.analysis.plan import plan, wording
+from etlviz.analysis.plan.frontier import frontier, marks_of
 from etlviz.analysis.whatif import with_threads
 from etlviz.engine import run
 from etlviz.scenario import InputError, change, load
@@ -203,3 +204,22 @@ def test_thousands_of_threads_are_sized_as_finely_as_a_few():
 def test_questions_with_no_answer_are_refused(source, goal, message):
     with pytest.raises(InputError, match=message):
         plan(single(source, {"load": constant(1)}, duration=10, goal=goal))
+
+
+def restarting(**goal):
+    """With one thread it never gets through between two failures."""
+    load = {"load": constant("1s", 40), "failures": {"mtbf": "500s", "mttr": "10s"}, "resume": "restart"}
+    return single({"records": 20_000}, load, goal=goal)
+
+
+def test_a_plan_is_found_past_threads_that_would_restart_for_ever():
+    # (mtbf + mttr)(e^(W/mtbf) − 1) is 129 days with 4 threads, 17.6 with 5 and 4.6 with 6. Single runs take far longer.
+    found = plan(restarting(finish_by="30d"))
+    assert found.feasible
+    assert found.total_threads in (5, 6, 7)
+    assert frontier(found.scenario, marks_of(found)).points[0].total_threads > 1
+
+
+def test_a_budget_that_would_restart_for_ever_is_named_as_the_cause():
+    with pytest.raises(InputError, match=r"with a plan of 1 thread, pipelines\.work: it would restart almost for ever"):
+        plan(restarting(thread_budget=1))

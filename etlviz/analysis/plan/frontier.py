@@ -1,5 +1,6 @@
 """The best throughput for each total of threads."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from etlviz.analysis.plan.ladder import Ladder
 from etlviz.analysis.plan.planner import engine_for
 from etlviz.analysis.plan.workload import Threads
 from etlviz.engine import Engine, pacing
-from etlviz.scenario import Goal, Scenario
+from etlviz.scenario import Goal, InputError, Scenario
 
 _POINTS = 12
 _BEYOND = 1.6  # times the largest marked total
@@ -54,11 +55,12 @@ def frontier(scenario: Scenario, marked: dict[str, Threads], engine: Engine = "a
     plans = list(dict.fromkeys(plans))
     chosen, found = engine_for(plain, max(plans, key=whole.cost), engine), {}
     for done, threads in enumerate(plans):
-        with pacing.part(done / len(plans), (done + 1) / len(plans)):
+        # Too few threads can restart for ever, which the engines refuse.
+        with pacing.part(done / len(plans), (done + 1) / len(plans)), suppress(InputError):
             found[threads] = capacity(plain, threads, chosen)
     points: list[Capacity] = []
     for point in sorted(found.values(), key=lambda each: (each.total_threads, -each.throughput.mean)):
         if not points or point.throughput.mean > points[-1].throughput.mean:
             points.append(point)
-    marks = {name: found[threads] for name, threads in marked.items()}
+    marks = {name: found[threads] for name, threads in marked.items() if threads in found}
     return Frontier(points, most, marks, arriving, _goal_throughput(plain.model_copy(update={"goal": scenario.goal})))

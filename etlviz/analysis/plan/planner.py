@@ -17,6 +17,7 @@ from etlviz.analysis.plan.trials import OVERLOAD, Trials
 from etlviz.analysis.plan.workload import Threads
 from etlviz.engine import Engine, EngineName, choose, pacing
 from etlviz.scenario import InputError, Scenario, require_runnable
+from etlviz.scenario.units import counted
 
 AS_GOOD = 0.995  # of the best possible
 _MOST_CHECKS = 8
@@ -41,8 +42,11 @@ class _Planner:
     def check(self, threads: Threads) -> Check:
         if threads not in self.checks:
             share = len(self.checks) / (len(self.checks) + 1)
-            with pacing.part(share, share):
-                self.checks[threads] = check(self.scenario, threads, self.aim, self.engine, len(self.checks))
+            try:
+                with pacing.part(share, share):
+                    self.checks[threads] = check(self.scenario, threads, self.aim, self.engine, len(self.checks))
+            except InputError as error:  # the scenario as it stands may well run
+                raise InputError(f"with a plan of {counted(self.ladder.cost(threads), 'thread')}, {error}") from None
         return self.checks[threads]
 
     def trials(self, keys: list[Key], pace: float, multiple: float = 1.0) -> Trials:

@@ -65,7 +65,8 @@ class Search:
                 or (high > 3 * best_pace and self._is_far_past(rung, best, high / best_pace))
             ):
                 return best
-            if self.score(rung) > min(_GAIN * self.score(best), enough):
+            # Scores have not levelled off while the plans are too slow to simulate, as when they restart for ever.
+            if self.score(rung) > min(_GAIN * self.score(best), enough) or best in self.trials.refused:
                 best_pace = high
         while low == high or self.score(ladder.rung(low)) >= enough:
             if set(ladder.rung(low)) == {1}:

@@ -72,6 +72,7 @@ class Trials:
         self._plain_keys: list[Key] = [key for key in keys if key != "keep_up"]
         self._factor = OVERLOAD * multiple
         self._known: dict[Threads, Levels] = {}
+        self.refused: set[Threads] = set()
         sample = workload.staffed(scenario, example)
         if "finish_by" in keys and workload.kind_of(scenario) == "batch":
             sample = lasting(sample, None, scenario.warmup)
@@ -114,6 +115,7 @@ class Trials:
                         self._run(template, [threads], read, keys)
                     continue
                 found = [dict.fromkeys(keys, 0.0)]
+                self.refused.update(some)
             self.spent += len(some)
             for threads, levels in zip(some, found, strict=True):
                 self._known.setdefault(threads, {}).update(levels)
