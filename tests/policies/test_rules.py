@@ -1,6 +1,5 @@
 """Each policy against values worked out from its rule."""
 
-import numpy as np
 import pytest
 
 from etlviz.analysis.autoscaling import POLICIES
@@ -11,7 +10,7 @@ from etlviz.analysis.autoscaling.hpa import by_backlog, by_utilisation
 from etlviz.analysis.autoscaling.ladder import ladders
 from etlviz.analysis.autoscaling.lookahead import Horizon, Outlook
 from etlviz.analysis.autoscaling.trial import episode
-from etlviz.engine.flow import Forecaster
+from etlviz.engine import run
 from etlviz.scenario import change, parse
 from tests.chains import constant, single
 
@@ -147,16 +146,17 @@ def test_mpc_buys_no_threads_that_a_quota_would_leave_idle():
 
 
 def test_the_backlog_that_mpc_expects_is_the_flow_engines():
-    scenario = single({"rate": 6}, {"extract": constant(0.3, 3), "load": CURVE}, duration=100)
+    scenario = single({"rate": 6}, {"load": CURVE}, duration=100)
     (ladder,) = ladders(scenario, feeds_of(scenario), Allowed(scenario))
     horizon, rung = Horizon(60, 120, 1200), int(ladder.capacity.searchsorted(3))
     supply = 900 + 6 * horizon.times
-    outlook = Outlook(6, supply, supply - 1500, 250, rung, [rung, rung], 1)
+    outlook = Outlook(6, supply, supply - 1200, 250, rung, [rung, rung], 1)
     chosen, taken = horizon.best(ladder, outlook)
-    plans = ladder.threads[None, [rung, rung, chosen]]
-    backlogs = Forecaster(scenario).backlogs([900], np.tile([6, 0], (3, 1)), plans, 60)
+    now, later = ladder.threads[[rung, chosen], 0].tolist()
+    plan = {("pipelines", "work", "load", "threads"): [[0, now], [120, later]], ("pools", "in", "records"): 900}
+    runs = [run(change(scenario, plan | {("duration",): time}), "flow") for time in horizon.times[:3].tolist()]
     assert chosen > rung
-    assert (supply - taken)[:3] == pytest.approx(backlogs[0, :, 0])
+    assert (supply - taken)[:3] == pytest.approx([result.pools["in"].final_queue.mean for result in runs])
 
 
 def test_the_bound_is_the_work_that_is_due():

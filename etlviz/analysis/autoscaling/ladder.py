@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from etlviz.analysis.autoscaling.feeds import Feed
 from etlviz.analysis.autoscaling.fleet import Allowed, Counts
 from etlviz.analysis.plan.sizer import Sizer
-from etlviz.engine import pacing
+from etlviz.engine import flow, pacing
 from etlviz.engine.estimate import Array
-from etlviz.engine.flow import Forecaster
 from etlviz.scenario import Scenario
 
 _RATES_TRIED = 400
@@ -53,15 +52,14 @@ def ladders(scenario: Scenario, feeds: list[Feed], allowed: Allowed) -> list[Lad
     threads = np.tile(allowed.fewest, (_RATES_TRIED + 1, 1))
     place = {name: index for index, name in enumerate(scenario.pipelines)}
     with pacing.turn():
-        model = Forecaster(scenario)
-        slowest = model.capacities(np.ones(len(allowed.most)))
+        slowest = flow.capacities(scenario, np.ones(len(allowed.most)))
     for feed in feeds:
         with pacing.turn():
             sizer = Sizer(scenario, feed.name, allowed.ceilings)
             sized = sizer.size(np.geomspace(0.5 * slowest[place[feed.name]], sizer.top, _RATES_TRIED))[0]
             threads[1:, feed.phases] = np.maximum(np.maximum.accumulate(sized), allowed.fewest[feed.phases])
     with pacing.turn():
-        capacities = model.capacities(threads)
+        capacities = flow.capacities(scenario, threads)
     found = []
     for feed in feeds:
         capacity = np.minimum(capacities[:, place[feed.name]], _quota(scenario, feed))

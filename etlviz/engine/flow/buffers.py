@@ -63,7 +63,7 @@ class Buffers:
         readings[network.join_gauges] += values[network.gauge_unmatched]
         return readings
 
-    def full(self, closed_joins: Flags | None = None) -> Flags:
+    def full(self, closed_joins: Flags | None) -> Flags:
         """A join that has closed takes whatever comes, and drops it."""
         full = self._gauges(self.level) >= self._brim * (1 - ROUNDING)
         return full if closed_joins is None else full & ~closed_joins[self._network.gauge_node]
@@ -73,13 +73,11 @@ class Buffers:
         longest = self._network.backlogs.max(self.level[: self._split])
         return longest + self._network.unmatched.max(self.unmatched) if len(self._network.joining) else longest
 
-    def slopes(self, rates: Rates, gain: Array, closed_joins: Flags | None = None) -> Array:
+    def slopes(self, rates: Rates, gain: Array, closed_joins: Flags) -> Array:
         network = self._network
         coming, going = network.backlogs.spread(rates.inflow) * self.share, network.readers.sum(rates.rate)
         if len(network.joining):
-            loaded = (rates.rate * gain)[network.joining]
-            if closed_joins is not None:
-                loaded *= ~network.unmatched.spread(closed_joins)
+            loaded = (rates.rate * gain)[network.joining] * ~network.unmatched.spread(closed_joins)
             coming = np.concatenate([coming, loaded])
             going = np.concatenate([going, network.unmatched.spread(rates.inflow)])
         slope = coming - going
