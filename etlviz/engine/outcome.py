@@ -17,6 +17,9 @@ T = TypeVar("T")
 # Eight bins to each doubling, from a nanosecond to centuries.
 LATENCY_EDGES = (2.0 ** np.arange(63)[:, None] * (1 + np.arange(8) / 8)).ravel() * 1e-9
 SHARES = frozenset({"busy", "blocked", "idle", "load", "uptime", "fresh_share", "late_share", "missing_share"})
+AGES = frozenset(
+    {"latency.mean", "latency.p50", "latency.p95", "latency.p99", "pools.age", "pools.fresh_share", "totals.late_share"}
+)
 
 
 @dataclass(frozen=True)
@@ -109,3 +112,4 @@ class Outcome:
     stalled: tuple[str, ...] = ()  # the pools involved, if part of the chain can no longer move
     # An approximating engine's relative error for a figure, by "group.figure": "totals.throughput", "pools.peak_queue".
     model_errors: dict[str, float] = field(default_factory=dict)
+    finish_jumps: tuple[float, float] = (0.0, 0.0)  # and the seconds by which it may be early or late beyond that

@@ -45,7 +45,7 @@ def test_a_chain_whose_only_records_leave_a_tight_pool_at_the_end():
     _assert_conserved(result)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [*range(8), 299])  # 299: a shared thread serves both ends of a roomy pool
 def test_flow_agrees_with_the_record_engine(seed):
     scenario = random_dag(seed)
     flow, records = (run(scenario, engine, 3) for engine in ("flow", "records"))

@@ -17,6 +17,7 @@ class Activity:
     blocked: Array  # [phase] threads
     used: Array  # [limit]
     effort: Array  # [stage] the share of its top speed, or 1 while something holds it back
+    shut_in: Flags  # [stage] it holds records and has no room at all for them
 
 
 def _time_per_record(network: Network, settings: Settings, flow: Array, has_backlog: Flags) -> Array:
@@ -29,7 +30,14 @@ def _time_per_record(network: Network, settings: Settings, flow: Array, has_back
 
 
 def activity(
-    network: Network, settings: Settings, given: Conditions, rates: Rates, running: Array, is_open: Flags, seen: Array
+    network: Network,
+    settings: Settings,
+    given: Conditions,
+    rates: Rates,
+    running: Array,
+    is_open: Flags,
+    seen: Array,
+    was_shut_in: Flags,
 ) -> Activity:
     """`seen` holds the blocked threads that a short run of a knot showed, or NaN."""
     spread, rate, has_backlog = network.phases.spread, rates.rate, network.readers.spread(given.waiting)
@@ -43,8 +51,9 @@ def activity(
     blocked = settings.blocked * spread(effort) ** settings.steepness * on_duty
     wanted = np.minimum(given.ceiling, rates.offer) * BELOW
     held = rate < wanted
-    if held.any() or is_paused.any():
-        no_room = (rates.room < wanted) | (is_paused & (rates.room == 0))
+    shut_in = (rates.room == 0) & ((wanted > 0) | is_paused | was_shut_in)  # even once its source has run dry
+    if held.any() or shut_in.any():
+        no_room = (rates.room < wanted) | shut_in
         stuck = (spread(no_room) | (spread(held) & network.behind_limit)) & (settings.passage > 0)
         blocked, effort = np.where(stuck, at_most, blocked), np.where(held, 1, effort)
     blocked = np.minimum(np.where(np.isnan(seen), blocked, seen * on_duty), at_most - busy)
@@ -53,4 +62,4 @@ def activity(
     if len(used):
         uses = np.where(network.use_counts_threads, busy[network.use_phase], flow[network.use_phase])
         used = np.minimum(network.limits.sum(network.uses.sum(uses)), given.allowed)
-    return Activity(busy, blocked, used, effort)
+    return Activity(busy, blocked, used, effort, shut_in)

@@ -15,6 +15,7 @@ from etlviz.engine.flow.ledger import Entries
 from etlviz.engine.flow.network import Network
 from etlviz.engine.joins import unsteady_joins
 from etlviz.engine.outcome import LATENCY_EDGES
+from etlviz.scenario import Scenario
 
 DOMINATES = 20  # a wait this many times a record's transit leaves chance no say
 FEW = 0.02  # of the records; so few can go without a figure of their own
@@ -32,6 +33,7 @@ class Ages:
     late: Array  # [pool] records
     mean_queue: Array  # [pool] from chance, over the whole time
     peak_queue: Array  # [pool] from chance
+    throughout: calm.Calm | None  # the one short run that stands for the whole time, if there is one
 
 
 def _calm_loads(network: Network, history: Entries) -> Array:
@@ -94,6 +96,8 @@ class _Sample:
         self.late[chosen] = 1 - np.nan_to_num(run.fresh_share, nan=1)[self.target[chosen]]
 
     def latency(self) -> Array:
+        if not len(self.age):
+            return np.full(4, np.nan)
         order, total = np.argsort(self.age), self.records.sum()
         places = np.searchsorted(np.cumsum(self.records[order]), QUANTILES * total).clip(max=len(order) - 1)
         figures = np.append(self.records @ self.expected / total, self.age[order[places]])
@@ -122,17 +126,23 @@ def _settle_doubts(
     return [(run, time_shares[group].sum()) for group, run in runs]
 
 
+def _drift(scenario: Scenario, history: Entries) -> float:
+    """How long chance alone makes records wait at a join of independent streams: about √n of its n records' gaps."""
+    joins = [list(scenario.pools).index(name) for name in unsteady_joins(scenario)]
+    matched = history.entered[joins, -1]
+    return float((history.time[-1] / np.sqrt(matched[matched > 0])).max(initial=0))
+
+
 def ages(network: Network, calendar: Calendar, history: Entries, samples: Journeys, warmup: float, blur: float) -> Ages:
     """`blur` is the time within which the history may have lost detail."""
     pools, freshness = network.shape.pools, calendar.scenario.goal.freshness or math.nan
+    blur = max(blur, _drift(calendar.scenario, history) / 2)
     sample, runs = _Sample(samples, warmup, blur, freshness), []
     if not sample.is_clear and not blur and len(network.shape.stages) <= calm.MOST_STAGES:
         runs = _settle_doubts(network, calendar, history, sample, warmup)
     error = np.max([np.zeros(4), *(run.error for run, _ in runs)], axis=0)
-    if len(runs) == 1 and runs[0][1] > 1 - 1e-9:
-        latency = runs[0][0].latency  # finer than its bins
-    else:
-        latency = sample.latency() if len(sample.age) else np.full(4, np.nan)
+    throughout = runs[0][0] if len(runs) == 1 and runs[0][1] > 1 - 1e-9 else None
+    latency = throughout.latency if throughout else sample.latency()  # a run's own figures are finer than its bins
     bins = np.searchsorted(LATENCY_EDGES, sample.age, side="right").clip(1) - 1
     has_histogram = sample.is_clear and bool((sample.age < LATENCY_EDGES[-1]).all())
     loaded, expected, doubt, undecided, late = (
@@ -147,4 +157,5 @@ def ages(network: Network, calendar: Calendar, history: Entries, samples: Journe
         late=np.where(undecided > FEW * loaded, np.nan, late),
         mean_queue=np.sum([np.zeros(pools), *(run.mean_queue * share for run, share in runs)], axis=0),
         peak_queue=np.max([np.zeros(pools), *(run.peak_queue for run, _ in runs)], axis=0),
+        throughout=throughout,
     )

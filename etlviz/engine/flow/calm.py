@@ -1,4 +1,4 @@
-"""Latency and queues while no backlog stands. They come from chance alone, so only a record-level run can give them."""
+"""Latency, queues and blocking while no backlog stands. They come from chance, so they take a record-level run."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -30,6 +30,7 @@ class Calm:
     fresh_share: Array  # [pool]
     mean_queue: Array  # [pool]
     peak_queue: Array  # [pool]
+    blocked: Array  # [phase] threads
 
 
 class Moment(NamedTuple):
@@ -110,4 +111,7 @@ def measure(held: Moment) -> Calm | None:
         for figure in ("age", "fresh_share", "mean_queue", "peak_queue")
     )
     counts = result.latency_counts.sum(axis=0)
-    return Calm(mean, error, counts, age.mean(axis=0), fresh.mean(axis=0), queue.mean(axis=0), peak.max(axis=0))
+    threads = [step.threads for steps, *_ in held.lines for step in steps]
+    blocked = np.mean([outcome.phases.blocked for outcome in outcomes], axis=0) * threads
+    pools = age.mean(axis=0), fresh.mean(axis=0), queue.mean(axis=0), peak.max(axis=0)
+    return Calm(mean, error, counts, *pools, blocked)

@@ -1,6 +1,11 @@
 """How far the flow engine's figures may be from the record engine's, as `benchmarks.flow_accuracy` measures it."""
 
 import math
+from collections.abc import Iterator
+from itertools import pairwise
+
+from etlviz.engine.estimate import Array
+from etlviz.scenario import Pipeline, Scenario
 
 RATES_AND_TIMES = 0.02
 BACKLOGS = 0.05
@@ -14,7 +19,7 @@ _FIGURES = {
         "phases.busy phases.busy_time phases.handled pipelines.finish_time limits.load limits.used"
     ),
     BACKLOGS: "pools.mean_queue pools.peak_queue pools.final_queue totals.late_share totals.missing_share",
-    BLOCKED: "phases.blocked phases.idle",
+    BLOCKED: "phases.blocked",
     LATENCY: "latency.mean latency.p50 latency.p95 latency.p99 pools.age",
 }
 
@@ -29,3 +34,22 @@ def model_errors(records: float, is_rough: bool, latency_errors: list[float]) ->
         errors[f"latency.{figure}"] += error
     errors["pools.age"] += latency_errors[0]
     return errors
+
+
+def _planned_stops(line: Pipeline) -> Iterator[tuple[float, float]]:
+    yield from line.outages
+    for phase in line.phases.values():
+        yield from ((start, end) for (start, threads), (end, _) in pairwise(phase.thread_steps) if not threads)
+
+
+def finish_jumps(scenario: Scenario, finish_times: Array) -> tuple[float, float]:
+    """How much earlier and later the run may end, where a pipeline is so close to a planned stop that the engine's
+    error decides whether it is caught."""
+    earlier = later = 0.0
+    for line, finish in zip(scenario.pipelines.values(), finish_times.tolist(), strict=True):
+        for start, end in _planned_stops(line):
+            if end <= finish <= end + RATES_AND_TIMES * start:
+                earlier = max(earlier, end - start)
+            elif finish <= start <= (1 + RATES_AND_TIMES) * finish:
+                later = max(later, end - start)
+    return earlier, later

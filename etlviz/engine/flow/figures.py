@@ -1,13 +1,14 @@
 """One lane's history, read as an outcome."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
 from etlviz.engine.estimate import Array, quotient
 from etlviz.engine.flow.ages import ages
 from etlviz.engine.flow.breakdowns import COUNTS
-from etlviz.engine.flow.errors import model_errors
+from etlviz.engine.flow.errors import finish_jumps, model_errors
 from etlviz.engine.flow.groups import Flags
 from etlviz.engine.flow.journeys import Course, Journeys, journeys
 from etlviz.engine.flow.ledger import COARSE, Entries
@@ -115,6 +116,9 @@ def outcome(lanes: Lanes, lane: int, history: Entries, stalled: Flags) -> Outcom
     age = ages(
         network, settings.calendars[lane], history, samples, warmup, COARSE * end * lanes.ledger.is_thinned[lane]
     )
+    if age.throughout and not scenario.varies_with_time:
+        blocked_area = np.outer(counters.times, age.throughout.blocked)
+        counters = replace(counters, phase_blocked=np.minimum(blocked_area, counters.phase_duty - counters.phase_busy))
 
     entered, duty = since_warmup(counters.pool_entered), since_warmup(counters.phase_duty)
     loaded, arrived = entered[targets].sum(), counters.pool_entered[:, targets].sum(axis=1)
@@ -123,6 +127,7 @@ def outcome(lanes: Lanes, lane: int, history: Entries, stalled: Flags) -> Outcom
     )
     is_finished = bool(lanes.endings.ended[:, lane].all())
     replicas = [line.replicas for line in scenario.pipelines.values() for _ in line.phases]
+    pipelines = _pipelines(lanes, lane)
     late = age.late if freshness else np.full(pools, np.nan)
     sampled = np.bincount(samples.target, samples.records * (samples.moment >= warmup), pools)
     return Outcome(
@@ -156,9 +161,10 @@ def outcome(lanes: Lanes, lane: int, history: Entries, stalled: Flags) -> Outcom
             busy_time=counters.phase_busy[-1].copy(),
             handled=counters.phase_handled[-1].copy(),
         ),
-        pipelines=_pipelines(lanes, lane),
+        pipelines=pipelines,
         limits=LimitFigures(*(quotient(since_warmup(area.T), span) for area in (history.load, history.used))),
         counters=_thinned(counters),
         stalled=_stalled_pools(lanes, lane, stalled),
         model_errors=model_errors(loaded, bool(lanes.knots.is_rough[lane]), age.error.tolist()),
+        finish_jumps=finish_jumps(scenario, pipelines.finish_time),
     )

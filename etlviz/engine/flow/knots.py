@@ -138,12 +138,11 @@ class Knots:
                 self.blocked[stages[stage].phases, lane] = found.blocked or np.nan
                 self.locked[stage, lane] |= found.most == 0
 
-    def _is_inside(self, node: int, lane: int, live: list[int], rate: Array, supply: Array) -> bool:
+    def _is_inside(self, node: int, lane: int, live: list[int], supply: Array) -> bool:
         """Whether records pass through this node without end or backlog, given the stages that are moving."""
         network, kind, shares = self._network, self._network.shape.nodes[node], self._buffers.share[:, lane]
         readers = network.outputs[node]
-        keeps_up = rate[readers].sum() >= BELOW * supply[readers[0]] and not self._settings.arrivals[node, lane]
-        if not kind.tight and not keeps_up:
+        if not kind.tight and (np.isinf(supply[readers]).any() or self._settings.arrivals[node, lane]):
             return False
         inputs = [stage in live for stage in network.inputs[node] if network.passes[stage, 0]]
         outputs = [stage in live for stage in readers if shares[network.readers.of[stage]]]
@@ -152,9 +151,7 @@ class Knots:
     def _cut(self, knot: Knot, lane: int, live: list[int], rate: Array, supply: Array, held: Array) -> Cutting:
         network, settings, buffers, shape = self._network, self._settings, self._buffers, self._network.shape
         inside = {
-            node: f"pool{place}"
-            for place, node in enumerate(knot.nodes)
-            if self._is_inside(node, lane, live, rate, supply)
+            node: f"pool{place}" for place, node in enumerate(knot.nodes) if self._is_inside(node, lane, live, supply)
         }
         shut = {self._door_of[stage] for stage in live if held[stage]}
         lines, supplies = [], {}

@@ -151,7 +151,9 @@ class Solver:
                 break
             # Members downstream of those that are held follow them, which only a secant can see.
             steeper = np.fmin(np.fmax((used - used_before) / (level - level_before), slope), used / level)
-            better = np.where(slope > 0, np.maximum(level + (allowed - used) / steeper, safe), safe)
+            # A level that holds no member says nothing, so go on from the one that would just hold the first.
+            just_held = limits.max(rate / weight) * allowed / used
+            better = np.fmax(np.where(slope > 0, level + (allowed - used) / steeper, just_held), safe)
             if attempt == LIMIT_ROUNDS - 1:
                 off, better = over, np.maximum(np.where(slope > 0, level - (used - allowed) / slope, safe), safe)
             level_before, used_before, level = level, used, np.where(off, better, level)

@@ -43,6 +43,7 @@ class Lanes:
         self._last_planned = np.array([calendar.last_planned for calendar in calendars])
         self._even = even_weights(network, self.settings.gain)
         self._if_mended = Solver(network, len(lanes))
+        self._shut_in = np.zeros(self.last_rates.shape, bool)
         self._steps = 0
 
     def run(self, report: Callable[[int], None]) -> None:
@@ -70,7 +71,8 @@ class Lanes:
         given = self.conditions(settings.speed * running * (endings.open & self.is_active), settings.arrivals)
         self.rates = self.knots.solve(given, lambda rates: buffers.time_to_bound(self._slopes(rates)))
         self.last_rates = np.where(self.is_active, self.rates.rate, self.last_rates)
-        doing = activity(network, settings, given, self.rates, running, endings.open, self.knots.blocked)
+        doing = activity(network, settings, given, self.rates, running, endings.open, self.knots.blocked, self._shut_in)
+        self._shut_in = doing.shut_in
         slope = self._slopes(self.rates)
 
         wait = buffers.time_to_bound(slope)

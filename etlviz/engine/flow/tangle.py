@@ -58,7 +58,14 @@ class Tangle:
             for stage, group in enumerate(self._groups)
             if len(group) > 1 or (stage in alone and len(shape.stages[stage].phases) > 1)
         }
-        for node in filter({*tight, *fed}.__contains__, network.order):
+        # What one member of a knot passes to another changes with the knot's own pace, so that pool is tried with it.
+        between = [
+            node
+            for node, kind in enumerate(shape.nodes)
+            if loaders[node] and network.outputs[node] and not kind.joins
+            if len({self._groups[stage][0] for stage in loaders[node] + network.outputs[node]}) == 1
+        ]
+        for node in filter({*tight, *fed, *between}.__contains__, network.order):
             knots.get(self._groups[network.outputs[node][0]][0], Knot()).nodes.append(node)
         for number in np.flatnonzero(limits).tolist():
             knots.get(self._groups[members[number][0]][0], Knot()).limits.append(number)

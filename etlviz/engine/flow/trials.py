@@ -17,6 +17,7 @@ RATE_EVENTS = 400_000  # enough where only a rate is wanted; shares need all the
 DOOR_PLACES = 100
 ENOUGH_RECORDS = 500  # to put a ceiling on a stage
 USED_UP = 0.985
+PILING_UP = 0.01  # a pool that ends a run with this share of its records is not keeping up
 PRIORITY = 100  # the weight of a stage that only asks for what it is fed, so that noise never holds it back
 
 
@@ -135,7 +136,11 @@ def _findings(cutting: Cutting, outcome: Outcome) -> tuple[Finding, ...]:
     queues = outcome.pools.mean_queue[len(cutting.supplies) :]
     full = {name for (name, capacity), queue in zip(capacities, queues, strict=False) if queue > capacity / 2}
     locked = {pool.name for pool in cutting.pools}.intersection(outcome.stalled)
-    at_hand = full | {name for name, _ in cutting.supplies}
+    growth = outcome.pools.final_queue - PILING_UP * outcome.pools.entered
+    inner = zip(cutting.pools, growth[len(cutting.supplies) :], strict=False)
+    piling = {pool.name for pool, left in inner if left > 0 and not pool.capacity}
+    pushed |= piling
+    at_hand = full | piling | {name for name, _ in cutting.supplies}
     limited = {
         phase.partition(".")[0]
         for quota, load in zip(cutting.quotas, outcome.limits.load, strict=True)
