@@ -201,7 +201,7 @@ def latency(results: Results) -> Figure:
     median = min((np.interp(50, within.mean(axis=0), times) for times, within in curves.values()), default=1)
     longest = max((times[-1] for times, _ in curves.values()), default=1)
     is_wide = longest > 20 * median
-    divisor, title = style.time_axis(median if is_wide else longest, "Latency")
+    divisor, title = style.time_axis((median * longest) ** 0.5 if is_wide else longest, "Latency")
     traces = [
         trace
         for i, name in enumerate(results)
@@ -211,6 +211,8 @@ def latency(results: Results) -> Figure:
     figures = next(iter(results.values())).latency
     marks = [(figures.p50, "median", "start"), (figures.p95, "95%", "middle"), (figures.p99, "99%", "start")]
     shapes = [style.marker_line(mark.mean / divisor, label, position=at) for mark, label, at in marks if mark.mean > 0]
+    for shape in shapes[1:]:  # the tail's marks can be at the very edge
+        shape["label"]["xanchor"] = "right"
     return style.figure(
         traces,
         title,

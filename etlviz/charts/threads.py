@@ -24,7 +24,10 @@ def throughput_by_threads(curve: ThreadCurve) -> Figure:
     mean, low, high = np.array([(figure.mean, figure.low, figure.high) for figure in curve.chain]).T
     # Filters and copies can make the chain's rate a different size from the phase's. Then it gets an axis of its own.
     apart = not 1 / _UNLIKE < mean.max() / curve.own.max() < _UNLIKE
-    chain, on_axis = "whole chain, simulated" + " (right axis)" * apart, {"yaxis": "y2" if apart else "y"}
+    chain, on_axis = (
+        "whole chain, simulated, into all targets" + " (right axis)" * apart,
+        {"yaxis": "y2" if apart else "y"},
+    )
     finishes = [f", finishes in {format_time(finish.mean)}" if finish else "" for finish in curve.finish]
     hover: Trace = {"text": finishes, "hovertemplate": "%{y:,.3~r}%{text}"}
     traces = [

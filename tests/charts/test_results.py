@@ -8,7 +8,7 @@ import pytest
 from etlviz import engine
 from etlviz.analysis.threads import throughput_by_threads
 from etlviz.charts import results, style, threads
-from etlviz.scenario import change, parse
+from etlviz.scenario import change, parse, presets
 
 CHARTS = [
     results.queues,
@@ -79,6 +79,12 @@ def test_the_latency_curve_passes_through_its_percentiles(one):
     curve, marks = figure["data"][1], [shape["x0"] for shape in figure["layout"]["shapes"]]
     assert marks == pytest.approx([30, 57, 59.4], rel=0.01)
     assert np.interp(marks, curve["x"], curve["y"]) == pytest.approx([50, 95, 99], abs=0.5)
+
+
+def test_a_long_latency_tail_is_not_counted_in_millions_of_milliseconds():
+    assert results.latency({"": engine.run(presets.load("daily-peak"))})["layout"]["xaxis"]["title"]["text"].endswith(
+        "(s)"
+    )
 
 
 def test_the_thread_chart_marks_the_setting_and_what_was_not_measured():

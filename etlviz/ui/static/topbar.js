@@ -19,6 +19,7 @@ import{a as m}from"./chunk-SIHZRBWS.js";import{a as D}from"./chunk-LY27VDBN.js";
 [data-scrolled] .stApp .stMainMenu { display: none; } /* it would float over the panel */
 .stApp .stAppToolbar > div > :first-child { display: none; }
 .stApp .stAppToolbar > div > :last-child { min-width: 0; margin: 0 10px 0 0; }
+.stApp [role="tab"][aria-selected="true"] { color: var(--accent); } /* the theme's own blue is too faint on dark */
 .stApp [data-stale="true"] { opacity: 1; } /* only an outdated answer is dimmed, by the rule below */
 .stApp .stStatusWidget:has([data-testid="stStatusWidgetRunningIcon"]) { display: none; }
 .stApp .stStatusWidget { position: fixed; top: 54px; right: 20px; padding: 6px 12px; border: 1px solid var(--warning); border-radius: 8px; background: var(--card); }

@@ -19,9 +19,9 @@ _CHARTS = {
     "Busy, blocked, idle": results.time_shares,
 }
 _TABLE_STYLE = """<style>
-.st-key-compare-tables td { width: 30%; min-width: 10em; }
+.st-key-compare-tables td { width: 30%; min-width: 8.5em; }
 .st-key-compare-tables td { white-space: pre-line; overflow-wrap: anywhere; font-size: 14px; line-height: 1.35; }
-.st-key-compare-tables td:first-child { min-width: 7em; width: 15%; }
+.st-key-compare-tables td:first-child { min-width: 6em; width: 15%; }
 .st-key-compare-tables tr:not(:first-child, :last-child) td:not(:first-child)::first-line { font-weight: 600; }
 </style>"""
 

@@ -31,7 +31,7 @@ def show() -> None:
         phase = st.selectbox("Chart the threads of", ["all phases", *scenario.phases], key="policies-phase")
     with results, studies.latest("policies", "Trying the policies", autoscaling.studies, scenario) as study:
         if study:
-            _show_headline(study, is_current=study.scenario == scenario)
+            _show_headline(study)
             _show_charts(study, phase)
             show_rows(wording.rows(study), key="policies")
             text.say(" ".join(wording.notes(study)), "note")
@@ -58,9 +58,9 @@ def _show_offers(scenario: Scenario) -> None:
         st.button("Open the example", on_click=page.open, args=(presets.load("daily-peak"),))
 
 
-def _show_headline(study: Study, is_current: bool) -> None:
+def _show_headline(study: Study) -> None:
     is_kept = any(wording.keeps_target(study, name) for name in study.trials)
-    text.say(wording.headline(study), "note" if not is_current else "good" if is_kept else "warning")
+    text.say(wording.headline(study), "good" if is_kept else "warning")
 
 
 def _show_charts(study: Study, phase: str) -> None:

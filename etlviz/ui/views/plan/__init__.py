@@ -54,7 +54,7 @@ def _raise_arrivals(found: Plan) -> None:
 def _show_plan(found: Plan, is_current: bool) -> None:
     is_applied = all(phase.threads == found.threads[name] for name, phase in found.scenario.phases.items())
     with st.container(key="plan-headline"):
-        text.say(wording.headline(found), "note" if not is_current else "good" if found.feasible else "warning")
+        text.say(wording.headline(found), "good" if found.feasible else "warning")
     left, right = st.columns([3, 2])
     with left, st.container(key="plan-table"):
         head, *rows = wording.table(found)
