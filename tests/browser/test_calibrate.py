@@ -45,3 +45,17 @@ def test_pasted_run_times_ask_for_their_records_and_take_a_unit(visit):
     page.locator(".st-key-calibrate-table-unit input").click()
     page.get_by_role("option", name="min", exact=True).click()
     expect(page.get_by_text("t_max 333, k 2")).to_be_visible()
+
+
+def test_an_upload_is_still_there_after_a_look_at_the_overview(visit):
+    page = visit(f"?view=calibrate{link_to(small_chain())}")
+    upload(page, "calibrate-table-file", "runs.csv", b"threads,rows/s\n1,20\n4,50\n16,80")
+    fit = page.get_by_text("t_max 100, k 4")
+    expect(fit).to_be_visible()
+    press_to_change(page, "Overview")
+    expect(fit).to_have_count(0)
+    page.go_back()
+    expect(page.get_by_text("Using runs.csv")).to_be_visible()
+    expect(fit).to_be_visible()
+    page.locator(".st-key-calibrate-table-file-remove button").click()
+    expect(fit).to_have_count(0)

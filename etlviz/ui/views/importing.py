@@ -25,8 +25,8 @@ class _Upload:
 def show() -> None:
     page = state.current()
     text.say(
-        "Bring a dbt manifest.json, a DOT graph from Airflow or DVC, a NiFi flow, or a Hop or Kettle pipeline. "
-        "Only names, links and numbers are taken: no SQL, passwords or connection details.",
+        "Bring a dbt manifest.json, a DOT graph from Airflow or DVC, a NiFi flow, or a Hop or Kettle pipeline, "
+        "workflow or job. Only names, links and numbers are taken: no SQL, passwords or connection details.",
         "note",
     )
     left, right = st.columns(2)

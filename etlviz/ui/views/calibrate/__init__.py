@@ -7,7 +7,7 @@ from etlviz.ui.views.calibrate.tracer_log import show_tracer_log
 
 
 def show() -> None:
-    measurements, log = st.tabs(["Measurements", "Tracer log"])  # not lazy, so that each keeps its file
+    measurements, log = st.tabs(["Measurements", "Tracer log"])
     with measurements:
         show_measurements()
     with log:

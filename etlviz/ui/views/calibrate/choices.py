@@ -10,7 +10,7 @@ import streamlit as st
 from etlviz.calibrate.inspection import Inspection
 from etlviz.calibrate.options import ALL_SERIES, KIND_NAMES, NO_COLUMN, UNITS, Kind, Options
 from etlviz.calibrate.rows import TABLE_BYTES
-from etlviz.ui import state, text
+from etlviz.ui import state, text, uploads
 
 _EXAMPLE = "threads\trecords/s\n1\t96\n2\t181\n4\t342\n8\t575\n16\t861\n32\t1043\n48\t1018"
 _Y_LABELS = {
@@ -48,12 +48,13 @@ class Source:
 def ask_for_table(key: str, label: str, start: Options, example: bool = False) -> Source:
     source = state.kept(key, lambda: Source(key, start))
     left, right = st.columns(2)
-    megabytes = TABLE_BYTES // 1_000_000
-    file = left.file_uploader(label, ["csv", "tsv", "txt", "xlsx", "jtl"], key=f"{key}-file", max_upload_size=megabytes)
+    with left:
+        file = uploads.ask(label, f"{key}-file", TABLE_BYTES, ["csv", "tsv", "txt", "xlsx", "jtl"])
     pasted = right.text_area(
         "Or paste cells",
         key=f"{key}-cells",
         height=96,
+        persist_state="session",
         disabled=file is not None,
         placeholder="threads\trecords/s\n1\t96\n8\t575" if example else "threads\ttime (ms)\n4\t11.2\n4\t12.9",
     )

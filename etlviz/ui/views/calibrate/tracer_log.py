@@ -10,7 +10,7 @@ from etlviz.calibrate.log import LOG_BYTES, read_log
 from etlviz.calibrate.log_check import Findings, check_log
 from etlviz.calibrate.log_scenario import scenario_from_log
 from etlviz.scenario import InputError, Scenario
-from etlviz.ui import jobs, state, text
+from etlviz.ui import jobs, state, text, uploads
 
 _MOST_SHOWN = 20
 _HOW = """from etlviz.tracer import Tracer
@@ -39,7 +39,7 @@ def open_log(content: bytes) -> Opened:
 
 
 def show_tracer_log() -> None:
-    file = st.file_uploader("A log from etlviz.tracer", key="calibrate-log", max_upload_size=LOG_BYTES // 1_000_000)
+    file = uploads.ask("A log from etlviz.tracer", "calibrate-log", LOG_BYTES)
     if not file:
         text.say("Mark the phases of your own pipeline, run it at a few thread counts, and open its log here.", "note")
         st.code(_HOW, language="python")

@@ -1,7 +1,7 @@
 import { useEffect, useRef } from "react";
 import type { Data, Send } from "./types";
 
-const viewIn = (suffix: string) => new URL(suffix, location.href).searchParams.get("view");
+const viewIn = (suffix: string) => new URL(suffix, location.origin).searchParams.get("view");
 const newChain = () => Math.random();
 
 function withView(suffix: string, view: string | null): URL {
