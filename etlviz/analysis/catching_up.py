@@ -34,7 +34,7 @@ class CatchUp:
             "catches_up": f"Catches up {time} after the outage ends.",
             "within": f"Catches up within {time} of the outage's end.",
             "unnoticed": "The targets do not notice the outage.",
-            "stays_behind": f"Does not catch up: {records} behind after {time}.",
+            "stays_behind": f"Does not catch up: {time} after the outage, it has still cost the targets {records}.",
             "finishes_later": f"Finishes {time} later because of the outage.",
             "finishes_as_before": "The outage does not delay the finish.",
         }[self.state]

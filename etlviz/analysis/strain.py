@@ -1,7 +1,6 @@
 """How hard each phase and shared limit was pressed in a run, read from the result with no further simulation."""
 
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +11,8 @@ from etlviz.scenario import Limit, Scenario
 
 _LIMIT_FIRST = 1.01  # a full limit explains its busy members, not the other way round
 _SATURATED = 0.9
+_FULL = 0.98
+_MOST_AT_ONE_TIME = 5
 _STICKINESS = 0.05  # over time, a rival must be this much more strained to take over
 
 
@@ -113,20 +114,23 @@ def _beside_the_point(result: Result, found: Strain) -> NDArray[np.bool_]:
 
 
 def bottleneck_over_time(result: Result, windows: int = 60) -> list[Spell]:
-    """The most strained phase or limit at each time, with gaps where nothing works."""
+    """The most strained phase or limit at each time, with gaps where nothing works. Full phases can share a time."""
     scenario, found = result.scenario, strain(result, windows=windows)
     scores = found.phases * np.where(_beside_the_point(result, found), 0.8, 1.0)
     scores, loads = np.hstack([scores, found.limits]), np.minimum(np.hstack([found.phases, found.limits]), 1)
     names = [*scenario.phases, *scenario.limits]
-    leaders, leader = [], int(scores[0].argmax())
-    for row in scores:
+    leads, leader = np.zeros(scores.shape, bool), int(scores[0].argmax())
+    for window, row in enumerate(scores):
         if row[leader] < (1 - _STICKINESS) * row.max():
             leader = int(row.argmax())
-        leaders.append(leader if row[leader] > 0 else None)
+        leads[window, leader] = row[leader] > 0
+        if leader < len(scenario.phases):
+            leads[window, np.flatnonzero(row[: len(scenario.phases)] > _FULL)[:_MOST_AT_ONE_TIME]] = True
     spells = []
-    for column, run in groupby(range(windows), key=leaders.__getitem__):
-        rows = list(run)
-        if column is not None:
-            start, end = rows[0] * found.seconds, (rows[-1] + 1) * found.seconds
-            spells.append(Spell(start, end, names[column], float(loads[rows, column].mean())))
-    return spells
+    for column in np.flatnonzero(leads.any(axis=0)).tolist():
+        edges = np.flatnonzero(np.diff(leads[:, column], prepend=False, append=False)).reshape(-1, 2).tolist()
+        spells += [
+            Spell(start * found.seconds, end * found.seconds, names[column], float(loads[start:end, column].mean()))
+            for start, end in edges
+        ]
+    return sorted(spells, key=lambda spell: spell.start)

@@ -47,7 +47,8 @@ def best_threads(phase: Phase, most: int = bounds.THREADS) -> int:
 
 
 def _spread(most: int, count: int, marks: list[int]) -> NDArray[np.int_]:
-    return np.union1d(np.linspace(1, most, count).round(), marks).astype(int)
+    """Closer together at the low end, where curves bend."""
+    return np.union1d((np.linspace(1, most**0.5, count) ** 2).round(), marks).astype(int)
 
 
 def throughput_by_threads(scenario: Scenario, name: str, engine: Engine = "auto") -> ThreadCurve:

@@ -116,8 +116,11 @@ def _advice(result: Result, found: Diagnosis) -> str:
         sentences.append(_tried(scenario, remedy))
     if found.next_limit and found.next_pace:
         following = _culprits(scenario, (found.next_limit,))
-        gone = "these are" if found.co_bottlenecks else f"{found.bottleneck} is"
-        sentences.append(f"Once {gone} out of the way, it {doing(found.next_pace)} and the next limit is {following}.")
+        gone, then = "these are" if found.co_bottlenecks else f"{found.bottleneck} is", doing(found.next_pace)
+        if remedy and remedy.helps and remedy.pace and doing(remedy.pace) == then:
+            sentences.append(f"Then the next limit is {following}.")
+        else:
+            sentences.append(f"Once {gone} out of the way, it {then} and the next limit is {following}.")
     return " ".join(sentences)
 
 

@@ -137,3 +137,11 @@ def test_over_time_nothing_is_named_while_nothing_works():
     pools = {"in": {"rate": [[30, 500]]}, "out": {}}
     (spell,) = bottleneck_over_time(run(parse({"pools": pools, "pipelines": {"work": data}, "duration": 60})))
     assert (spell.start, spell.end, spell.load) == pytest.approx((30, 60, 0.5), rel=0.03)
+
+
+def test_over_time_equal_branches_are_both_named():
+    found = preset("wishbone")
+    halfway = found.result.timeline.times[-1] / 2
+    names = {spell.name for spell in bottleneck_over_time(found.result) if spell.start < halfway < spell.end}
+    assert len(names) == 2
+    assert names == set(found.diagnosis.bottlenecks)

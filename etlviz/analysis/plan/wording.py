@@ -56,6 +56,8 @@ def spreadsheet(plan: Plan) -> str:
     threads = counted(rule.result.scenario.total_threads, "thread")
     if not plan.aim.needs:
         return f"{opening} gives {threads}: it {outcome(plan, rule)}."
+    if "keep_up" in rule.missed and rule.pace.state == "keeps_up":
+        return f"{opening} gives {threads}, which is not enough: it has no headroom, so its queues never settle."
     verdict = "also does" if plan.rule_meets_goal else "is too close to call" if rule.is_too_close else "is not enough"
     return f"{opening} gives {threads}, which {verdict}: it {outcome(plan, rule)}."
 
