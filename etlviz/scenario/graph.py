@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
 import networkx as nx
@@ -11,11 +12,12 @@ from etlviz.scenario import bounds
 from etlviz.scenario.errors import InputError, nearest, quoted
 
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
+    from collections.abc import Collection, Iterable, Iterator
 
     from etlviz.scenario.schema import Scenario
 
 _SHARE_ROUNDING = 0.0101  # three shares of 0.33 are meant as thirds
+_Links = tuple[tuple[str, str, str, tuple[str, ...]], ...]  # each pipeline's name, source, target and `after`
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,28 @@ def pool_graph(scenario: Scenario) -> nx.MultiDiGraph:
     return graph
 
 
+def _links(scenario: Scenario) -> _Links:
+    return tuple((name, line.source, line.target, tuple(line.after)) for name, line in scenario.pipelines.items())
+
+
+def _waiting_graph(pools: Iterable[str], links: _Links) -> nx.DiGraph:
+    graph = nx.DiGraph()
+    graph.add_nodes_from(("pool", name) for name in pools)
+    for name, source, target, after in links:
+        graph.add_edge(("pool", source), ("pipeline", name))
+        graph.add_edge(("pipeline", name), ("pool", target))
+        graph.add_edges_from((("pipeline", parent), ("pipeline", name)) for parent in after)
+    return graph
+
+
 def waiting_graph(scenario: Scenario) -> nx.DiGraph:
     """What has to end before what, `after` included. Nodes are ("pool", name) and ("pipeline", name)."""
-    graph = nx.DiGraph()
-    graph.add_nodes_from(("pool", name) for name in scenario.pools)
-    for name, line in scenario.pipelines.items():
-        graph.add_edge(("pool", line.source), ("pipeline", name))
-        graph.add_edge(("pipeline", name), ("pool", line.target))
-        graph.add_edges_from((("pipeline", parent), ("pipeline", name)) for parent in line.after)
-    return graph
+    return _waiting_graph(scenario.pools, _links(scenario))
+
+
+@lru_cache(maxsize=64)  # an answer asks hundreds of times, for what-ifs that are all wired alike
+def _pools_in_order(pools: tuple[str, ...], links: _Links) -> tuple[str, ...]:
+    return tuple(name for kind, name in nx.topological_sort(_waiting_graph(pools, links)) if kind == "pool")
 
 
 def wiring(scenario: Scenario) -> Wiring:
@@ -53,8 +68,7 @@ def wiring(scenario: Scenario) -> Wiring:
     for name, line in scenario.pipelines.items():
         outputs[line.source].append(name)
         inputs[line.target].append(name)
-    order = [name for kind, name in nx.topological_sort(waiting_graph(scenario)) if kind == "pool"]
-    return Wiring(inputs, outputs, order)
+    return Wiring(inputs, outputs, list(_pools_in_order(tuple(scenario.pools), _links(scenario))))
 
 
 def endless_pipelines(scenario: Scenario, wires: Wiring | None = None) -> set[str]:

@@ -1,6 +1,8 @@
 """Starting the dashboard's server."""
 
+import ctypes
 import gc
+import platform
 import socket
 import sys
 import tomllib
@@ -21,6 +23,7 @@ from etlviz.ui.live import PREPARED
 
 _HERE = Path(__file__).parent
 _SETTINGS = _HERE / "config.toml" if (_HERE / "config.toml").exists() else _HERE.parents[1] / ".streamlit/config.toml"
+_M_ARENA_MAX = -8
 
 # Streamlit asks an outside service for this machine's address, to print it and to check foreign origins against it.
 net_util.get_external_ip = net_util.get_internal_ip = cache(lambda: None)
@@ -32,8 +35,10 @@ def page() -> None:
 
 @asynccontextmanager
 async def lifespan(app: Any) -> AsyncIterator[None]:
-    sys.setswitchinterval(0.002)  # at the default 5 ms, a page run queues behind background Python at every step
+    sys.setswitchinterval(0.0005)  # at the default 5 ms, a page run queues behind background Python at every step
     gc.set_threshold(20_000)  # a large chain's short-lived objects would otherwise set off pauses for the whole heap
+    if platform.libc_ver()[0] == "glibc":  # it would spread the jobs' threads over many heaps, which all creep upwards
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     Thread(target=_prepare, daemon=True).start()
     host = st.get_option("server.address")
     is_open_to_all = host in (None, "0.0.0.0", "::")

@@ -9,7 +9,8 @@ import sys
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from threading import Condition, Lock, Thread
 from types import FunctionType, ModuleType
 from typing import Any
@@ -22,6 +23,8 @@ from etlviz.ui.scheduler import Claim, Scheduler
 from etlviz.ui.text import FAULT
 
 CACHE_BYTES = 100_000_000
+_SIZED_IN_A_TURN = 4_000  # objects
+_SHARED_BY_ALL = (type, ModuleType, FunctionType)
 _PAUSE_AFTER_FIRST = 0.25  # the browser, often on the same machine, paints; a slider may well move again
 
 Watcher = Callable[[], bool]  # says whether it still wants the job
@@ -142,12 +145,12 @@ class Workers:
 
     def _run(self, key: str, job: Job, work: Callable[..., Any], args: tuple[Any, ...]) -> None:
         job.run(work, args)
-        with self.scheduler.turn(Claim()):
-            size = size_of(job.value)
+        is_worth_keeping = not (job.cancelled or job.error)
+        size = size_of(job.value, partial(self.scheduler.turn, Claim())) if is_worth_keeping else sys.maxsize
         with self._lock:
             if self._jobs.get(key) is not job:
                 return
-            if job.cancelled or job.error or size > self._cache_bytes:
+            if size > self._cache_bytes:
                 del self._jobs[key]
                 return
             self._sizes[key] = size
@@ -173,14 +176,17 @@ class _ByValue(pickle.Pickler):
         return NotImplemented
 
 
-def size_of(value: Any) -> int:
+def size_of(value: Any, turn: Callable[[], AbstractContextManager[None]] = nullcontext) -> int:
     """Roughly the bytes that keeping a value takes."""
     seen: set[int] = set()
     total, pending = 2_000, [value]  # the job itself is not free
     while pending:
-        part = pending.pop()
-        if id(part) not in seen and not isinstance(part, type | ModuleType | FunctionType):
-            seen.add(id(part))
-            total += sys.getsizeof(part)
-            pending += [part.base] if isinstance(part, np.ndarray) else gc.get_referents(part)
+        with turn():
+            enough = len(seen) + _SIZED_IN_A_TURN
+            while pending and len(seen) < enough:
+                part = pending.pop()
+                if id(part) not in seen and not isinstance(part, _SHARED_BY_ALL):
+                    seen.add(id(part))
+                    total += sys.getsizeof(part)
+                    pending += [part.base] if isinstance(part, np.ndarray) else gc.get_referents(part)
     return total

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from etlviz.engine import demand
+from etlviz.engine.flow import turns
 from etlviz.engine.flow.network import Network
 from etlviz.scenario import Background, InputError, Scenario, units
 
@@ -32,6 +33,7 @@ def _times_at_top_speed(scenario: Scenario) -> list[float]:
     }
     times = []
     for name, line in scenario.pipelines.items():
+        turns.pass_if_due()
         rate = min(demand.top_rate(line), quotas.get(name, math.inf))
         times.append(min(records[name] / rate, end) if rate else 0.0)
     return times
@@ -40,8 +42,8 @@ def _times_at_top_speed(scenario: Scenario) -> list[float]:
 def working_times(scenario: Scenario) -> list[float]:
     """About how long each pipeline has work."""
     times, end = _times_at_top_speed(scenario), scenario.duration or math.inf
-    arriving = [pool.rate_steps[-1][0] if not pool.endless else end for pool in scenario.pools.values()]
-    return [min(max(time, *arriving), end) if time else 0.0 for time in times]
+    arriving = max(pool.rate_steps[-1][0] if not pool.endless else end for pool in scenario.pools.values())
+    return [min(max(time, arriving), end) if time else 0.0 for time in times]
 
 
 def blended(scenario: Scenario) -> list[bool]:
