@@ -16,5 +16,5 @@ def ask(label: str, key: str, most_bytes: int, endings: list[str] | None = None)
     if shown is None and (earlier := files.get(key)):
         with st.container(horizontal=True, vertical_alignment="center"):
             text.say(f"Using {earlier.name}.", "note")
-            st.button("Remove", key=f"{key}-remove", type="tertiary", on_click=files.pop, args=(key, None))
+            st.button("Remove", key=f"{key}-remove", type="tertiary", on_click=files.update, args=({key: None},))
     return files.get(key)

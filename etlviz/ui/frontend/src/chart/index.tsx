@@ -28,11 +28,16 @@ function Chart({ data, send, dark }: Props<Data, Click>) {
   const onClick = useRef<typeof send | null>(null);
   onClick.current = data.clickable ? send : null;
 
+  // Plotly draws in several steps, and throws if the plot is purged between them.
+  const drawing = useRef<Promise<unknown>>(plotly);
+  const next = (step: (Plotly: Awaited<typeof plotly>) => unknown) =>
+    void (drawing.current = Promise.allSettled([drawing.current]).then(() => plotly).then(step));
+
   useLayoutEffect(() => {
     const plot = element.current!;
     const { host } = plot.getRootNode() as ShadowRoot;
     host.setAttribute("data-drawn", "false");
-    plotly.then(async (Plotly) => {
+    next(async (Plotly) => {
       const isNew = !plot.on;
       const { data: traces, layout } = JSON.parse(data.figure);
       const uirevision = `${data.chain} ${layout.xaxis?.title?.text} ${layout.yaxis?.title?.text} ${layout.uirevision}`;
@@ -47,14 +52,16 @@ function Chart({ data, send, dark }: Props<Data, Click>) {
 
   useEffect(() => {
     const plot = element.current!;
-    const observer = new ResizeObserver(async () => {
-      const width = plot.clientWidth;
-      if (width && plot.layout && width !== plot.layout.width) (await plotly).relayout(plot, { width });
-    });
+    const observer = new ResizeObserver(() =>
+      next((Plotly) => {
+        const width = plot.clientWidth;
+        return width && plot.layout && width !== plot.layout.width && Plotly.relayout(plot, { width });
+      }),
+    );
     observer.observe(plot);
     return () => {
       observer.disconnect();
-      plotly.then((Plotly) => Plotly.purge(plot));
+      next((Plotly) => Plotly.purge(plot));
     };
   }, []);
 
