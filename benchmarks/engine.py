@@ -9,7 +9,8 @@ from typing import Any
 import ciw
 import simpy
 
-from etlviz.engine import pacing, records
+from etlviz import pacing
+from etlviz.engine import records
 from etlviz.scenario import Phase, Scenario, parse
 
 PHASES = {"extract": (4, 4000, 4), "transform": (16, 1200, 10), "load": (12, 1400, 10)}  # threads, t_max, k

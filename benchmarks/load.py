@@ -3,8 +3,11 @@
 import argparse
 import asyncio
 import itertools
+import multiprocessing
 import random
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +22,7 @@ from etlviz.scenario import Scenario, bounds, change, parse, presets
 
 THINKING_SECONDS = 5
 GIVING_UP_SECONDS = 120
+HOGGED_SECONDS = 180
 _SLIDERS = ("threads", "t_max", "time", "rate", "records")
 
 
@@ -42,8 +46,8 @@ class Tally:
 
 
 def heaviest() -> Scenario:
-    """Slow in every part of the server: a large chain to draw and to diagnose, and every replication allowed."""
-    count = 1_000
+    """Slow in every part of the server: the longest chain allowed, and every replication allowed."""
+    count = bounds.PIPELINES
     pools: dict[str, Any] = {f"pool {i}": {"capacity": 100} for i in range(count + 1)}
     pools["pool 0"], pools[f"pool {count}"] = {"rate": 50}, {}
     phase = {"threads": 2, "time": "10ms"}
@@ -87,7 +91,7 @@ async def _work(url: str, seed: int, seconds: float, tally: Tally) -> None:
         tally.errors += visitor.errors
 
 
-async def _hog(url: str) -> None:
+async def _ask_for_the_heaviest(url: str) -> None:
     chain = heaviest()
     async with visiting(url) as visitor:
         for seed in itertools.count():
@@ -97,19 +101,34 @@ async def _hog(url: str) -> None:
                 raise RuntimeError(f"the heaviest request: {visitor.errors[0]}")
 
 
+def _hog(url: str) -> None:
+    asyncio.run(_ask_for_the_heaviest(url))
+
+
+@contextmanager
+def hogging(url: str) -> Iterator[None]:
+    """In a process of its own, or reading its large pages would hold up the other visitors' clocks."""
+    hog = multiprocessing.Process(target=_hog, args=(url,))
+    hog.start()
+    try:
+        yield
+        if not hog.is_alive():
+            raise RuntimeError("the visitor with the heaviest request gave up")
+    finally:
+        hog.kill()
+
+
 async def _watch_memory(server: psutil.Process, tally: Tally) -> None:
     while True:
         tally.memory_mb.append(server.memory_info().rss / 1e6)
         await asyncio.sleep(1)
 
 
-async def workshop(url: str, server: psutil.Process, seeds: range, seconds: float, *, hog: bool = False) -> Tally:
+async def workshop(url: str, server: psutil.Process, seeds: range, seconds: float) -> Tally:
     tally = Tally()
-    beside = [asyncio.create_task(task) for task in [_watch_memory(server, tally), *([_hog(url)] if hog else [])]]
+    watching = asyncio.create_task(_watch_memory(server, tally))
     outcomes = await asyncio.gather(*(_work(url, seed, seconds, tally) for seed in seeds), return_exceptions=True)
-    for task in beside:
-        task.cancel()
-    outcomes += await asyncio.gather(*beside, return_exceptions=True)
+    watching.cancel()
     tally.errors += [repr(outcome) for outcome in outcomes if isinstance(outcome, Exception)]
     for error in sorted(set(tally.errors))[:10]:
         print("Error:", error)
@@ -136,7 +155,8 @@ def main() -> None:
         print(f"  95th percentile: {usual.p95 / stock:.2f} × stock (target at 30 visitors: ≤ 2, with no errors)")
         peaks = ", ".join(f"{part.max():.0f}" for part in np.array_split(np.array(usual.memory_mb), 5))
         print(f"  peak memory in each fifth of the run: {peaks} MB (target: levels off under 1,000)")
-        hogged = asyncio.run(workshop(url, server, range(5000, 5000 + count), min(seconds, 60), hog=True))
+        with hogging(url):
+            hogged = asyncio.run(workshop(url, server, range(5000, 5000 + count), min(seconds, HOGGED_SECONDS)))
         print(f"Beside one visitor's heaviest request: {hogged}")
         print(f"  95th percentile: {hogged.p95 / usual.p95:.2f} × the above (target: ≤ 2)")
         print(f"  peak memory: {max(hogged.memory_mb):.0f} MB")

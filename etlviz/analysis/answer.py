@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from etlviz import pacing
 from etlviz.analysis.diagnosis import diagnose, glance
 from etlviz.analysis.findings import Diagnosis, Verdict
 from etlviz.analysis.mishaps import is_random
 from etlviz.analysis.verdict import verdict
-from etlviz.engine import Engine, Result, choose, demand, pacing, run
+from etlviz.engine import Engine, Result, choose, demand, run
 from etlviz.scenario import Scenario
 
 _FIRST_REPLICATIONS = 2

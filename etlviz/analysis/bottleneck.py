@@ -3,13 +3,14 @@
 from collections.abc import Collection, Sequence
 from math import ceil
 
+from etlviz import pacing
 from etlviz.analysis import sizing
 from etlviz.analysis.pace import Aim, Examination, suspects
 from etlviz.analysis.rates import competing_pools
 from etlviz.analysis.suspects import NEGLIGIBLE, SPEED_UP, Suspects
 from etlviz.analysis.sustainable import served_share, stressed
 from etlviz.analysis.whatif import faster
-from etlviz.engine import EngineName, Result, pacing, run, run_many
+from etlviz.engine import EngineName, Result, run, run_many
 from etlviz.scenario import Scenario
 
 _OVERLOAD = 1.15  # enough that a chain made 10% faster is still overloaded

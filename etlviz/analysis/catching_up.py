@@ -5,9 +5,10 @@ from typing import Literal
 
 import numpy as np
 
+from etlviz import pacing
 from etlviz.analysis.mishaps import is_random, with_every_pipeline, without_failures
 from etlviz.analysis.whatif import lasting
-from etlviz.engine import EngineName, Result, band, choose, pacing, run_many
+from etlviz.engine import EngineName, Result, band, choose, run_many
 from etlviz.engine.estimate import Array
 from etlviz.engine.timeline import INTERVALS, resample
 from etlviz.scenario import Scenario, bounds

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from etlviz import pacing
 from etlviz.analysis import measure, resilience_measures
 from etlviz.analysis.answer import Answer, answer
 from etlviz.analysis.measure import Measure
-from etlviz.engine import Engine, Estimate, choose, pacing
+from etlviz.engine import Engine, Estimate, choose
 from etlviz.scenario import InputError, Scenario, problems
 from etlviz.scenario.errors import quoted
 

@@ -3,12 +3,13 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from etlviz import pacing
 from etlviz.analysis import sizing
 from etlviz.analysis.bottleneck import bottlenecks
 from etlviz.analysis.findings import Diagnosis
 from etlviz.analysis.pace import Examination, examine
 from etlviz.analysis.remedy import next_limit, remedy
-from etlviz.engine import Result, pacing
+from etlviz.engine import Result
 from etlviz.scenario import InputError
 
 

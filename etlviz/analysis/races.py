@@ -6,9 +6,10 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from etlviz import pacing
 from etlviz.analysis.guards import GUARDS, History, Setting, exposed_windows
 from etlviz.analysis.rounds import Round, simulate_rounds
-from etlviz.engine import Engine, Estimate, pacing
+from etlviz.engine import Engine, Estimate
 from etlviz.engine.estimate import Array
 from etlviz.scenario import InputError, Scenario
 from etlviz.scenario.races import Races

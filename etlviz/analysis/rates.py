@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from etlviz.engine import pacing
+from etlviz import pacing
 from etlviz.engine.demand import records_per_input, top_rate
 from etlviz.engine.estimate import Array
 from etlviz.scenario import Background, Pipeline, Pool, Scenario, wiring

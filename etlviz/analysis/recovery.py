@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from etlviz import pacing
 from etlviz.analysis import mishaps
 from etlviz.analysis.comparison import paired_difference
 from etlviz.analysis.measure import Measure
 from etlviz.analysis.whatif import lasting
-from etlviz.engine import EngineName, Estimate, Result, choose, pacing, run
+from etlviz.engine import EngineName, Estimate, Result, choose, run
 from etlviz.engine.estimate import Array
 from etlviz.scenario import RecoveryPoints, Scenario, bounds
 from etlviz.scenario.rounding import round_span

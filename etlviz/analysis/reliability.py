@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from etlviz import pacing
 from etlviz.analysis import backlog, mishaps
 from etlviz.analysis.catching_up import loaded_by
 from etlviz.analysis.chance import Chance, chance_of_at_most, ratio
 from etlviz.analysis.goals import LATE_SHARE_ALLOWED
 from etlviz.analysis.whatif import lasting
-from etlviz.engine import EngineName, Estimate, Result, choose, pacing, run
+from etlviz.engine import EngineName, Estimate, Result, choose, run
 from etlviz.engine.estimate import Array
 from etlviz.engine.outcome import Counters, Outcome
 from etlviz.scenario import Scenario

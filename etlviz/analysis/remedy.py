@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from etlviz import pacing
 from etlviz.analysis import sizing
 from etlviz.analysis.findings import Obstacle, Pace, Remedy
 from etlviz.analysis.pace import Examination, examine
 from etlviz.analysis.threads import best_threads
 from etlviz.analysis.whatif import faster, with_threads
-from etlviz.engine import Result, pacing, run
+from etlviz.engine import Result, run
 from etlviz.scenario import Phase, Scenario
 
 _WORTHWHILE = 1.05  # the least that any number of threads must be able to add

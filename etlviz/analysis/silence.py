@@ -11,7 +11,7 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from etlviz.engine import pacing
+from etlviz import pacing
 from etlviz.engine.estimate import Array
 from etlviz.engine.records import Trace
 from etlviz.scenario import Scenario

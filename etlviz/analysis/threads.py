@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from etlviz import pacing
 from etlviz.analysis import sizing
 from etlviz.analysis.whatif import with_threads
-from etlviz.engine import Engine, Estimate, pacing, run, run_many
+from etlviz.engine import Engine, Estimate, run, run_many
 from etlviz.engine.estimate import Array
 from etlviz.scenario import InputError, Phase, Scenario, bounds
 from etlviz.scenario.errors import nearest, quoted

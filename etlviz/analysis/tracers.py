@@ -7,10 +7,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from etlviz import pacing
 from etlviz.analysis.mishaps import affordable_runs
 from etlviz.analysis.silence import Alarm, Monitor, Silences
 from etlviz.analysis.whatif import lasting
-from etlviz.engine import demand, pacing, run
+from etlviz.engine import demand, run
 from etlviz.engine.estimate import Array
 from etlviz.engine.records import Journey, Visit, trace
 from etlviz.scenario import Scenario

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from etlviz import pacing
 from etlviz.analysis import mishaps
 from etlviz.analysis.whatif import lasting
-from etlviz.engine import Estimate, Result, choose, pacing, run
+from etlviz.engine import Estimate, Result, choose, run
 from etlviz.scenario import Scenario
 from etlviz.scenario.units import format_rate, format_share, format_time
 from etlviz.scenario.workloads import copied

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from etlviz.engine import pacing
+from etlviz import pacing
 from etlviz.scenario import InputError, units
 from etlviz.scenario.errors import quoted
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, special
 
-from etlviz.engine import pacing
+from etlviz import pacing
 from etlviz.scenario import Curve, InputError, bounds
 from etlviz.scenario.curves import FAMILY_KEYS
 from etlviz.scenario.units import counted, format_number

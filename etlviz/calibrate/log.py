@@ -9,8 +9,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, TypeAdapter, ValidationError
 
+from etlviz import pacing
 from etlviz.calibrate.wording import printable
-from etlviz.engine import pacing
 from etlviz.scenario import PHASE_KINDS, InputError, bounds
 
 LOG_BYTES = 100_000_000

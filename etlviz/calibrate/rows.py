@@ -11,8 +11,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from etlviz import pacing
 from etlviz.calibrate.wording import listed, printable
-from etlviz.engine import pacing
 from etlviz.scenario import InputError
 from etlviz.scenario.errors import quoted
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-from etlviz.engine import pacing
+from etlviz import pacing
 from etlviz.scenario import InputError
 
 FEWEST_TIMES = 3

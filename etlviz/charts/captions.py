@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from etlviz import pacing
 from etlviz.scenario import Phase, Pool, Scenario, units
 
 POOL_LETTERS, PIPELINE_LETTERS = 13, 17  # in a line of its name
@@ -9,6 +10,7 @@ POOL_LETTERS, PIPELINE_LETTERS = 13, 17  # in a line of its name
 
 def name_lines(name: str, width: int) -> list[str]:
     """One or two lines, broken at a separator if one is in reach. Too long a name loses its middle, not its end."""
+    pacing.give_way()
     if len(name) <= width:
         return [name]
     if len(name) > 2 * width:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import Progress
 
-from etlviz.engine import pacing
+from etlviz import pacing
 
 
 @contextmanager

@@ -23,11 +23,11 @@ def presets() -> None:
 
 def run(source: Source, as_json: AsJson = False, engine: EngineOption = EngineChoice.AUTO) -> None:
     """Simulate a scenario and say where it chokes."""
+    from etlviz import pacing
     from etlviz.analysis.answer import answer
     from etlviz.analysis.reliability import study
     from etlviz.analysis.reliability_table import summary
     from etlviz.cli.progress import progress_bar
-    from etlviz.engine import pacing
     from etlviz.scenario import load
 
     scenario = load(source)

@@ -28,11 +28,11 @@ def sweep(
     engine: EngineOption = EngineChoice.AUTO,
 ) -> None:
     """Simulate every combination of some settings, and write a row of CSV for each."""
+    from etlviz import pacing
     from etlviz.analysis.sweep import spread
     from etlviz.analysis.sweep.grid import Grid
     from etlviz.analysis.sweep.settings import read_axis
     from etlviz.cli.progress import progress_bar
-    from etlviz.engine import pacing
     from etlviz.scenario import InputError, load
 
     scenario = load(source)
@@ -66,7 +66,7 @@ def _write(grid: "Grid", batches: Iterator[list["Row"]], file: TextIO) -> list[s
     """Row by row, so that a sweep that is stopped keeps what it has. Returns the reasons of refused points."""
     import pandas as pd
 
-    from etlviz.engine import pacing
+    from etlviz import pacing
     from etlviz.scenario.tables import to_csv
 
     done, errors = 0, []

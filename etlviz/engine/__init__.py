@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from etlviz.engine import pacing
+from etlviz import pacing
 from etlviz.engine.estimate import Estimate, band
 from etlviz.engine.outcome import LATENCY_EDGES
 from etlviz.engine.result import EngineName, Result

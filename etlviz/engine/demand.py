@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from etlviz.engine import pacing
+from etlviz import pacing
 from etlviz.scenario import Phase, Pipeline, Pool, Scenario, Wiring, wiring
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise, product
 from typing import NamedTuple, NoReturn
 
+from etlviz import pacing
 from etlviz.importers.draft import check_links
 from etlviz.scenario import InputError
 
@@ -111,6 +112,7 @@ class _Parser:
         return list(dict.fromkeys(members))
 
     def statement(self, depth: int, defaults: dict[str, Attributes]) -> list[str]:
+        pacing.give_way()
         sides = [self.side(depth, defaults)]
         while self.take("->"):
             sides.append(self.side(depth, defaults))

@@ -6,6 +6,7 @@ from typing import Any
 
 import networkx as nx
 
+from etlviz import pacing
 from etlviz.scenario import InputError, Scenario, bounds, parse, require_runnable
 
 MAX_LINKS = 100_000
@@ -92,6 +93,7 @@ class Draft:
     names: Names = field(default_factory=Names)
 
     def add_pool(self, wanted: str, **keys: Any) -> str:
+        pacing.give_way()
         name = self.names.claim(wanted)
         self.pools[name] = keys
         return name

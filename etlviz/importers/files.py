@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element
 from defusedxml import DefusedXmlException, ElementTree
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError, ValidationInfo
 
+from etlviz import pacing
 from etlviz.importers.draft import tidy
 from etlviz.scenario import InputError
 
@@ -117,6 +118,7 @@ def shaped(shape: type[Shape], document: Any, what: str) -> Shape:
 
 
 def _without_bulk(entries: dict[str, Any]) -> dict[str, Any]:
+    pacing.give_way()
     for key in _BULK:
         entries.pop(key, None)
     return entries

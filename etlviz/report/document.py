@@ -9,11 +9,12 @@ from importlib.resources import files
 from jinja2 import Environment, StrictUndefined
 from plotly.offline import get_plotlyjs
 
+from etlviz import pacing
 from etlviz.analysis import pins
 from etlviz.analysis.answer import Answer
 from etlviz.analysis.comparison import compare
 from etlviz.charts.style import to_json
-from etlviz.engine import Engine, pacing
+from etlviz.engine import Engine
 from etlviz.report import assumptions, findings, plan, policies, resilience
 from etlviz.report.blocks import Section, Text
 from etlviz.scenario import InputError, Scenario, links

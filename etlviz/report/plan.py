@@ -1,10 +1,11 @@
 """The section on the cheapest way to meet the goal."""
 
+from etlviz import pacing
 from etlviz.analysis.answer import Answer
 from etlviz.analysis.plan import plan, wording
 from etlviz.analysis.plan.frontier import frontier, marks_of
 from etlviz.charts import plan as charts
-from etlviz.engine import choose, pacing
+from etlviz.engine import choose
 from etlviz.report.blocks import Chart, Section, Table, Text
 from etlviz.scenario import InputError, Scenario
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from etlviz import pacing
 from etlviz.scenario import bounds
 from etlviz.scenario.errors import InputError, quoted
 
@@ -58,6 +59,7 @@ class _Reader:
         own: dict[str, Any] = {}
         inherited: dict[str, Any] = {}
         for event in self._until(yaml.MappingEndEvent):
+            pacing.give_way()
             key = self.value(event, (*path, ""))
             if not isinstance(key, str):
                 raise _at(event, "a key should be plain text")
@@ -99,6 +101,7 @@ def read_yaml(text: str | bytes) -> Any:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    pacing.give_way()
     data: dict[str, Any] = {}
     for key, value in pairs:
         if key in data:

@@ -11,6 +11,7 @@ import networkx as nx
 import numpy as np
 from scipy.optimize import isotonic_regression
 
+from etlviz import pacing
 from etlviz.scenario.graph import waiting_graph
 from etlviz.scenario.schema import Scenario
 
@@ -95,6 +96,7 @@ class _Layers:
 
     def _settle(self, layer: list[str], row: dict[str, float], forwards: bool) -> None:
         """Put a column's pools as near to their wishes as they can be without touching."""
+        pacing.give_way()
         wishes = {name: self._wish(name, row, forwards) for name in layer}
         layer.sort(key=lambda name: round(wishes[name][0], 1))
         room = np.array([self.room[name] for name in layer])

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import model_validator
 
+from etlviz import pacing
 from etlviz.scenario import bounds
 from etlviz.scenario.errors import InputError
 from etlviz.scenario.fields import (
@@ -131,6 +132,7 @@ class Pipeline(Part):
 
     @model_validator(mode="after")
     def _has_a_first_phase(self) -> Self:
+        pacing.give_way()
         if not self.phases:
             raise InputError("a pipeline needs at least one of extract, transform and load")
         kind, first = next(iter(self.phases.items()))

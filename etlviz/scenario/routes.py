@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from etlviz import pacing
 from etlviz.scenario.layout import COLUMN, POOL_HEIGHT, POOL_WIDTH, ROW, Point, positions
 from etlviz.scenario.parts import Pipeline, Pool
 from etlviz.scenario.schema import Scenario
@@ -86,6 +87,7 @@ def _routes(pools: list[Point], ends: list[tuple[Point, Point]]) -> list[Route]:
     obstacles = np.array([*pools, *[(np.inf, np.inf)] * len(ends)])  # the centres of pools, then of labels
     routes: dict[int, Route] = {}
     for index in sorted(range(len(ends)), key=lambda i: abs(ends[i][1][0] - ends[i][0][0])):  # short ones choose first
+        pacing.give_way()
         start, end = pair = ends[index]
         fans_out, fans_in = leaving[start] > parallel[pair], entering[end] > parallel[pair]
         wanted = start[1] if (fans_in and not fans_out) or _is_stacked(start, end) else end[1]

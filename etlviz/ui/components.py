@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from etlviz.ui import assets, interruptions, state, text
+from etlviz.ui import assets, interruptions, jobs, state, text
 
 # Streamlit sends this script on every run, so it only fetches the bundle. A page that outlives an upgrade reloads.
 _LOADER = """
@@ -35,7 +35,7 @@ def mount(name: str, *, key: str, data: Any, on_event: Callable[[Any], None] | N
         for number, event in st.session_state[key].get("events") or ():  # see outbox.ts
             if on_event and number > handled.get(key, 0):
                 try:
-                    with page.refusals():
+                    with page.refusals(), jobs.handling():
                         on_event(event)
                 except Exception:  # it would take the whole page with it, Undo included
                     logging.getLogger(__name__).exception("%s failed on an event", key)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import streamlit as st
@@ -10,7 +10,7 @@ from streamlit.runtime import get_instance
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from etlviz.ui import state, text
-from etlviz.ui.scheduler import Claim
+from etlviz.ui.page_pacer import PagePacer
 from etlviz.ui.workers import Job, Workers, key_of
 
 POLL_SECONDS = 0.5
@@ -28,7 +28,7 @@ class TabJobs:
         self._session = context.session_id
         self._jobs: dict[str, Job] = {}
         self._asked: set[str] = set()
-        self._drawing = Claim(first_answer=True)
+        self._pacer = PagePacer(_WORKERS.scheduler)
         self.stopped: set[str] = set()
         self.last_values: dict[str, tuple[int, Any]] = {}
         # Not a bound method: a cached job must not keep a closed tab's jobs alive.
@@ -37,12 +37,9 @@ class TabJobs:
     @contextmanager
     def run(self) -> Iterator[None]:
         """Around a script run, which goes before background work. Work that it does not ask for is dropped."""
-        self._asked = set()
-        _WORKERS.scheduler.hold(self._drawing)
-        try:
+        self._asked, self._pacer = set(), PagePacer(_WORKERS.scheduler)
+        with self._pacer.drawing():
             yield
-        finally:
-            _WORKERS.scheduler.release(self._drawing)
         for key in self._jobs.keys() - self._asked:
             self.drop(key)
 
@@ -56,11 +53,10 @@ class TabJobs:
         return job
 
     def _wait(self, job: Job, patience: float) -> None:
-        _WORKERS.scheduler.release(self._drawing)
         deadline = time.monotonic() + patience
-        while time.monotonic() < deadline and not job.wait_for_news(0, 0.05):
-            state.current()  # touching the session lets Streamlit end this run for a newer change
-        _WORKERS.scheduler.hold(self._drawing)
+        with self._pacer.waiting():
+            while time.monotonic() < deadline and not job.wait_for_news(0, 0.05):
+                state.current()  # touching the session lets Streamlit end this run for a newer change
 
     def stop(self, key: str) -> None:
         if job := self._jobs.get(key):
@@ -71,6 +67,11 @@ class TabJobs:
         self.stop(key)
         self.stopped.discard(key)
         self._jobs.pop(key, None)
+
+
+def handling() -> AbstractContextManager[None]:
+    """Around an event's callback, which comes before the run and may have a large file to read."""
+    return PagePacer(_WORKERS.scheduler).drawing()
 
 
 def of_tab() -> TabJobs:

@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from etlviz.engine import pacing
+from etlviz import pacing
 from etlviz.scenario import InputError, Scenario
 from etlviz.ui.scheduler import Claim, Scheduler
 from etlviz.ui.text import FAULT

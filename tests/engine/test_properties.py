@@ -8,7 +8,8 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from etlviz.engine import pacing, records, tables
+from etlviz import pacing
+from etlviz.engine import records, tables
 from etlviz.engine.records import sizing, summary
 from etlviz.engine.records.blueprint import Blueprint
 from etlviz.engine.records.kernel import state

@@ -3,7 +3,8 @@ from contextlib import contextmanager
 import pytest
 from pytest import approx
 
-from etlviz.engine import choose, pacing, run, run_many
+from etlviz import pacing
+from etlviz.engine import choose, run, run_many
 from etlviz.scenario import InputError, change, parse, presets
 from tests.chains import constant, single
 

@@ -4,8 +4,10 @@ import time
 import numpy as np
 import pytest
 
-from etlviz.engine import pacing
+from etlviz import pacing
+from etlviz.importers import import_file
 from etlviz.scenario import InputError, change, dumps, loads, presets
+from etlviz.ui import page_pacer
 from etlviz.ui.scheduler import HEAD_START, Claim, Scheduler
 from etlviz.ui.workers import Workers, key_of
 
@@ -166,3 +168,30 @@ def test_equal_calls_share_a_key():
     assert key_of(dumps, (line, [line])) == key_of(dumps, (loads(dumps(line)), [line]))
     assert key_of(dumps, (line,)) != key_of(dumps, (change(line, {("seed",): 2}),))
     assert key_of(dumps, (line,)) != key_of(loads, (line,))
+
+
+@pytest.mark.parametrize(("free_seconds", "order"), [(60, ["page", "first answer"]), (0, ["first answer", "page"])])
+def test_a_heavy_page_waits_for_a_first_answer_and_a_light_one_does_not(monkeypatch, free_seconds, order):
+    monkeypatch.setattr(page_pacer, "FREE_SECONDS", free_seconds)
+    monkeypatch.setattr("etlviz.ui.scheduler._LONGEST_HOLD", 60)
+    scheduler, answer, done = Scheduler(cores=2), Claim(first_answer=True), []
+    text = dumps(presets.load("line"))
+
+    def open_a_file():
+        with page_pacer.PagePacer(scheduler).drawing():
+            loads(text)
+        done.append("page")
+
+    scheduler.hold(answer)
+    (page := threading.Thread(target=open_a_file)).start()
+    eventually(lambda: done or scheduler._waiting)
+    done.append("first answer")
+    scheduler.release(answer)
+    page.join()
+    assert done == order
+
+
+@pytest.mark.parametrize("content", [b"digraph { a -> b }", b'{"nodes": {}}'])
+def test_an_import_that_nobody_wants_stops(content):
+    job = finished(Workers().job("import", import_file, (content, "name"), lambda: False))
+    assert (job.cancelled, job.value, job.error) == (True, None, "")

@@ -3,10 +3,11 @@ import random
 
 import pytest
 
+from etlviz import pacing
 from etlviz.analysis.answer import answer, answers
 from etlviz.analysis.threads import best_threads, knee, throughput_by_threads
 from etlviz.analysis.whatif import with_threads
-from etlviz.engine import pacing, run
+from etlviz.engine import run
 from etlviz.scenario import InputError, Phase, load
 from tests.chains import ALL_FEATURES, constant, random_chain, single
 from tests.verdict.known import chain, one_phase, preset, preset_answers

@@ -4,12 +4,12 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
+from etlviz import pacing
 from etlviz.analysis.autoscaling.feeds import feeds_of
 from etlviz.analysis.autoscaling.fleet import Allowed
 from etlviz.analysis.autoscaling.ladder import Ladder, ladders
 from etlviz.analysis.autoscaling.plant import freshness_of
 from etlviz.analysis.rates import competing_pools, phase_rates
-from etlviz.engine import pacing
 from etlviz.engine.demand import arrivals_by
 from etlviz.engine.estimate import Array
 from etlviz.scenario import Scenario

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from etlviz import pacing
 from etlviz.analysis.autoscaling.feeds import Feed
 from etlviz.analysis.autoscaling.fleet import Allowed, Counts
 from etlviz.analysis.plan.sizer import Sizer
-from etlviz.engine import flow, pacing
+from etlviz.engine import flow
 from etlviz.engine.estimate import Array
 from etlviz.scenario import Scenario
 

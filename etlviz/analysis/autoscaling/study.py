@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import product
 from typing import Any
 
+from etlviz import pacing
 from etlviz.analysis.autoscaling.ds2 import Ds2
 from etlviz.analysis.autoscaling.fixed import Fixed
 from etlviz.analysis.autoscaling.foresight import foresight_bound
@@ -16,7 +17,7 @@ from etlviz.analysis.autoscaling.observation import Policy
 from etlviz.analysis.autoscaling.plant import freshness_of
 from etlviz.analysis.autoscaling.slowing import CLOSE_EVENTS, QUICK_EVENTS, slowdown_of, slowed
 from etlviz.analysis.autoscaling.trial import Episode, Trial, checked_period, episode
-from etlviz.engine import Estimate, pacing
+from etlviz.engine import Estimate
 from etlviz.engine.demand import expected_events
 from etlviz.scenario import InputError, Scenario, change, fingerprint, require_runnable
 from etlviz.scenario.errors import quoted

@@ -7,10 +7,11 @@ from time import thread_time
 
 import numpy as np
 
+from etlviz import pacing
 from etlviz.analysis.autoscaling.fleet import Allowed, Fleet
 from etlviz.analysis.autoscaling.observation import Observation, Policy
 from etlviz.analysis.autoscaling.plant import Plant, under_control
-from etlviz.engine import Estimate, demand, pacing
+from etlviz.engine import Estimate, demand
 from etlviz.engine.estimate import Array
 from etlviz.engine.records import Batch
 from etlviz.scenario import InputError, Scenario

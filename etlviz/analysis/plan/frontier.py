@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from etlviz import pacing
 from etlviz.analysis.plan import workload
 from etlviz.analysis.plan.aim import aim_of
 from etlviz.analysis.plan.capacity import Capacity, capacity, lasting_throughput
@@ -12,7 +13,7 @@ from etlviz.analysis.plan.findings import Plan
 from etlviz.analysis.plan.ladder import Ladder
 from etlviz.analysis.plan.planner import engine_for
 from etlviz.analysis.plan.workload import Threads
-from etlviz.engine import Engine, pacing
+from etlviz.engine import Engine
 from etlviz.scenario import Goal, InputError, Scenario
 
 _POINTS = 12

@@ -3,12 +3,12 @@
 import math
 from functools import cached_property
 
+from etlviz import pacing
 from etlviz.analysis.plan import programmes, workload
 from etlviz.analysis.plan.aim import Aim
 from etlviz.analysis.plan.sizer import Sizer
 from etlviz.analysis.plan.workload import Threads
 from etlviz.analysis.rates import competing_pools
-from etlviz.engine import pacing
 from etlviz.engine.demand import records_per_input
 from etlviz.scenario import Scenario
 

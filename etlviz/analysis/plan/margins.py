@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from etlviz import pacing
 from etlviz.analysis.pace import examine
 from etlviz.analysis.plan import workload
 from etlviz.analysis.plan.aim import KEEPS_UP, TIMES, Key, Levels
@@ -11,7 +12,7 @@ from etlviz.analysis.plan.search import Search, moved
 from etlviz.analysis.plan.trials import Trials
 from etlviz.analysis.plan.workload import Threads
 from etlviz.analysis.sustainable import sustainable
-from etlviz.engine import Engine, EngineName, Estimate, pacing, run
+from etlviz.engine import Engine, EngineName, Estimate, run
 from etlviz.scenario import Scenario, bounds
 
 FREE, FREE_LATENCY = 0.01, 0.05  # the largest losses that count as none

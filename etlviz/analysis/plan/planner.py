@@ -4,6 +4,7 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 
+from etlviz import pacing
 from etlviz.analysis.plan import caps, workload
 from etlviz.analysis.plan.aim import KEEPS_UP, Aim, Key, Levels, aim_of
 from etlviz.analysis.plan.capacity import lasting_throughput
@@ -15,7 +16,7 @@ from etlviz.analysis.plan.search import Search
 from etlviz.analysis.plan.spreadsheet import spreadsheet_rule
 from etlviz.analysis.plan.trials import OVERLOAD, Trials
 from etlviz.analysis.plan.workload import Threads
-from etlviz.engine import Engine, EngineName, choose, pacing
+from etlviz.engine import Engine, EngineName, choose
 from etlviz.scenario import InputError, Scenario, require_runnable
 from etlviz.scenario.units import counted
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.optimize import LinearConstraint, milp
 from scipy.sparse import coo_array
 
+from etlviz import pacing
 from etlviz.analysis.plan import workload
-from etlviz.engine import pacing
 from etlviz.engine.demand import records_per_input
 from etlviz.engine.estimate import Array
 from etlviz.scenario import Scenario, wiring

@@ -1,11 +1,11 @@
 """The spreadsheet rule: size each phase from its own curve alone, as if nothing blocked, queued or waited."""
 
+from etlviz import pacing
 from etlviz.analysis.plan import workload
 from etlviz.analysis.plan.aim import Aim
 from etlviz.analysis.plan.sizer import Alone
 from etlviz.analysis.plan.workload import Threads
 from etlviz.analysis.rates import phase_rates
-from etlviz.engine import pacing
 from etlviz.scenario import Scenario
 
 

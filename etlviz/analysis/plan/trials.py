@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from etlviz import pacing
 from etlviz.analysis import backlog, sizing
 from etlviz.analysis.goals import LATE_SHARE_ALLOWED
 from etlviz.analysis.plan import workload
@@ -14,7 +15,7 @@ from etlviz.analysis.rates import arrivals, competing_pools, phase_rates
 from etlviz.analysis.strain import strain
 from etlviz.analysis.sustainable import served_share, stressed
 from etlviz.analysis.whatif import lasting
-from etlviz.engine import EngineName, Result, pacing, run_many
+from etlviz.engine import EngineName, Result, run_many
 from etlviz.engine.demand import expected_events
 from etlviz.scenario import InputError, Scenario
 

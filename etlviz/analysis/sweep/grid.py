@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any
 
+from etlviz import pacing
 from etlviz.analysis.diagnosis import glance
 from etlviz.analysis.sweep.settings import MOST_POINTS, Axis, Setting
 from etlviz.analysis.verdict import verdict
-from etlviz.engine import Engine, Result, choose, pacing, run_many
+from etlviz.engine import Engine, Result, choose, run_many
 from etlviz.scenario import InputError, Scenario, change, require_runnable
 from etlviz.scenario.errors import quoted
 

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from etlviz import pacing
 from etlviz.analysis.sweep.grid import Grid, Row
 from etlviz.analysis.sweep.settings import Axis, Setting, settings
-from etlviz.engine import choose, pacing
+from etlviz.engine import choose
 from etlviz.scenario import InputError, Scenario, change, value_at
 from etlviz.scenario.fields import Quantity
 

@@ -9,8 +9,9 @@ from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future,
 from contextlib import contextmanager
 from itertools import islice
 
+from etlviz import pacing
 from etlviz.analysis.sweep.grid import Grid, Job, Row
-from etlviz.engine import pacing, prepare
+from etlviz.engine import prepare
 from etlviz.scenario import InputError
 from etlviz.scenario.errors import quoted
 

@@ -8,7 +8,8 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from etlviz.engine import pacing, records
+from etlviz import pacing
+from etlviz.engine import records
 from etlviz.engine.flow import turns
 from etlviz.engine.flow.steps import Step, passages
 from etlviz.engine.outcome import Outcome

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from etlviz.engine import pacing
+from etlviz import pacing
 from etlviz.engine.flow import turns, work
 from etlviz.engine.flow.figures import outcome
 from etlviz.engine.flow.ledger import detailed_steps, ledger_rows

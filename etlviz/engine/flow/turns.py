@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 
-from etlviz.engine import pacing
+from etlviz import pacing
 
 TURN_SECONDS = 0.01
 

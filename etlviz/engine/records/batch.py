@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from etlviz.engine import demand, pacing
+from etlviz import pacing
+from etlviz.engine import demand
 from etlviz.engine.estimate import Array
 from etlviz.engine.records import sizing, summary
 from etlviz.engine.records.blueprint import Blueprint, ticks

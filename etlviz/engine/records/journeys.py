@@ -7,7 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from etlviz.engine import demand, pacing
+from etlviz import pacing
+from etlviz.engine import demand
 from etlviz.engine.records import sizing, summary
 from etlviz.engine.records.blueprint import Blueprint
 from etlviz.engine.records.kernel import state

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from etlviz.engine import pacing
+from etlviz import pacing
 from etlviz.engine.records import sizing, stalls
 from etlviz.engine.records.blueprint import Blueprint, Fields, as_array, ticks
 from etlviz.engine.records.kernel import loop, state

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import islice
 
-from etlviz.engine import demand, pacing
+from etlviz import pacing
+from etlviz.engine import demand
 from etlviz.engine.outcome import Outcome
 from etlviz.engine.records import sizing, summary
 from etlviz.engine.records.blueprint import Blueprint
