@@ -3,6 +3,7 @@
 import numpy as np
 
 from etlviz.analysis.findings import Backlog
+from etlviz.analysis.mishaps import is_random
 from etlviz.analysis.rates import arrivals, changes, transit_time
 from etlviz.analysis.strain import columns
 from etlviz.engine import Result
@@ -54,6 +55,12 @@ def source_backlog(result: Result) -> Array:
     return _in_source_records(result, result.timeline.phase_queue.mean(axis=0))
 
 
+def _run_by_run(result: Result) -> Array:
+    """The same as [replication, time]."""
+    queues = result.timeline.phase_queue
+    return _in_source_records(result, queues.reshape(-1, queues.shape[2])).reshape(queues.shape[:2])
+
+
 def _longest_queue(result: Result) -> float:
     """The highest peak of any pool, in source records. It can fall between two times of the timeline."""
     scenario, own = result.scenario, columns(result.scenario)
@@ -89,11 +96,41 @@ def _crossing(times: Array, backlog: Array, peak: int, level: float) -> float | 
     if not (below := np.flatnonzero(backlog[peak:] <= level)).size:
         return None
     at = peak + int(below[0])
-    while at + 1 < len(times) and backlog[at + 1] < backlog[at] / 2 and backlog[at] > level / 10:
+    while at + 1 < len(times) and backlog[at] > level / 10:
+        keeps_its_pace = at > peak and backlog[at] - backlog[at + 1] > (backlog[at - 1] - backlog[at]) / 2
+        if not (keeps_its_pace or backlog[at + 1] < backlog[at] / 2):
+            break
         at += 1
     if at - 2 < peak or (fall := backlog[at - 2] - backlog[at - 1]) <= 0:
         return float(times[at])
     return float(times[at - 1] + min(backlog[at - 1] / fall, 1) * times[1])
+
+
+def _ordinary(result: Result, peak: float) -> float:
+    """The level under which a backlog with this peak counts as gone."""
+    rate = _total_arrivals(result.scenario, result.timeline.times).max()
+    return float(_CLEARED_SHARE * peak + rate * transit_time(result.scenario) + 2)
+
+
+def _crossings(result: Result, runs: Array, peak: int) -> Array:
+    level = _ordinary(result, runs[:, peak].mean())
+    return np.array([_crossing(result.timeline.times, each, peak, level) for each in runs], dtype=float)
+
+
+def first_cleared(result: Result) -> Array:
+    """When the backlog that a run starts with is gone, for each row of the timeline; NaN if not within the run."""
+    return _crossings(result, _run_by_run(result), 0)
+
+
+def _among_mishaps(result: Result, peak: int, spare: float) -> Array:
+    """Each run's own time to clear, given the source records/s to spare; NaN for one that may never clear.
+
+    The mean backlog cannot tell: at any time some run is in a failure, so it never comes down to nothing.
+    """
+    runs = _run_by_run(result)
+    projected = result.timeline.times[-1] + runs[:, -1] / spare if spare > 0 else np.nan
+    times = _crossings(result, runs, peak)
+    return np.where(np.isnan(times), projected, times)
 
 
 def _repeating_outlook(scenario: Scenario, end: float, left: float, capacity: float) -> tuple[float, float | None]:
@@ -115,10 +152,16 @@ def course(result: Result, capacity: float | None) -> tuple[Backlog | None, floa
     scenario, times, backlog = result.scenario, result.timeline.times, source_backlog(result)
     end, peak, final = float(times[-1]), int(backlog.argmax()), float(backlog[-1])
     rates = _total_arrivals(scenario, times)
-    level = _CLEARED_SHARE * backlog[peak] + rates.max() * transit_time(scenario) + 2
+    level = _ordinary(result, backlog[peak])
     if backlog[peak] <= level:
         return None, None
     cleared, behind = _crossing(times, backlog, peak, level), None
+    peak_time = 0.0 if backlog[0] >= _AS_HIGH * backlog[peak] else float(times[peak])
+    if is_random(scenario):
+        coming = rates.mean() if period(scenario) else rates[-1]
+        spare = capacity - coming if capacity else 0.0
+        if spare >= 0 and not np.isnan(each := _among_mishaps(result, peak, spare)).any():
+            return Backlog(float(backlog[peak]), peak_time, final, float(each.mean()), None, float(each.max())), None
     if final > level and period(scenario) and capacity:
         slope, projected = _repeating_outlook(scenario, end, final, capacity)
         cleared, behind = (None, slope) if slope > 0 else (cleared or projected, None)
@@ -132,5 +175,4 @@ def course(result: Result, capacity: float | None) -> tuple[Backlog | None, floa
             cleared = _crossing(times, backlog, peak, max(1.5 * backlog[first:].min(), level))
         elif gained < -chance:
             cleared = cleared or float(end - final * span / gained)
-    peak_time = 0.0 if backlog[0] >= _AS_HIGH * backlog[peak] else float(times[peak])
     return Backlog(max(float(backlog[peak]), _longest_queue(result)), peak_time, final, cleared), behind

@@ -58,6 +58,13 @@ def _growth(scenario: Scenario, pace: Pace) -> Iterator[str]:
         yield f"The run ends at {format_time(scenario.duration)} with {left} waiting; the rest is projected."
 
 
+def _unseen_arrivals(scenario: Scenario, pace: Pace) -> Iterator[str]:
+    cycle = max(pool.repeat or 0.0 for pool in scenario.pools.values())
+    if pace.headroom is not None and scenario.duration and scenario.duration < cycle:
+        seen, whole = format_time(scenario.duration), format_time(cycle)
+        yield f"The run covers only {seen} of the {whole} after which arrivals repeat, so it may miss their peak."
+
+
 def _luck(result: Result) -> Iterator[str]:
     """Failures skew a finish time, so that few runs finish near its mean."""
     if result.finish_time and is_random(result.scenario) and result.replications > 1:
@@ -111,6 +118,7 @@ def _extrapolation(scenario: Scenario, found: Diagnosis) -> Iterator[str]:
 def caveats(result: Result, found: Diagnosis) -> Iterator[str]:
     scenario = result.scenario
     yield from _growth(scenario, found.pace)
+    yield from _unseen_arrivals(scenario, found.pace)
     yield from _luck(result)
     if found.pace.uneven_join and found.bottleneck:
         yield f"Whatever its speed, the join at {found.pace.uneven_join} gets more from one input than it can match."

@@ -16,6 +16,17 @@ class Backlog:
     peak_time: float
     final: float
     cleared_time: float | None  # past the duration it is projected; None if it never clears
+    initial_cleared_time: float | None = None  # of a backlog from the start that is gone before the peak builds
+    latest_cleared_time: float | None = None  # of the unluckiest run, where things fail or slow at random
+
+    @property
+    def done_time(self) -> float | None:
+        """What a deadline asks about."""
+        return self.initial_cleared_time or self.cleared_time
+
+    @property
+    def done_in_every_run(self) -> float | None:
+        return self.latest_cleared_time or self.done_time
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ def _throughput(result: Result, pace: Pace, goal: float) -> GoalCheck:
         most = figure.mean * (1 + pace.headroom)
         opening = "Can meet" if most >= goal else "Misses"
         return GoalCheck(
-            "throughput", most >= goal, f"{opening} {aim}: given the arrivals, it passes {format_rate(most)}."
+            "throughput", most >= goal, f"{opening} {aim}: given enough arrivals, it passes {format_rate(most)}."
         )
     met = True if figure.low >= goal else None if figure.high >= goal else False
     return GoalCheck("throughput", met, f"{_OPENINGS[met]} {aim}, at {format_rate(pace.throughput)}.")
@@ -39,9 +39,9 @@ def _by_luck(aim: str, judged: int, runs: int) -> str:
 
 def _deadline(result: Result, pace: Pace, goal: float) -> GoalCheck:
     aim = f"the deadline of {format_time(goal)}"
-    finish = pace.backlog.cleared_time if pace.backlog and not result.scenario.is_finite else pace.finish_time
+    finish = pace.backlog.done_time if pace.backlog and not result.scenario.is_finite else pace.finish_time
     if finish is None:
-        cut_short = pace.state == "unfinished" and (result.scenario.duration or 0) < goal
+        cut_short = result.scenario.is_finite and pace.state != "stalls" and (result.scenario.duration or 0) < goal
         if cut_short or pace.state in ("keeps_up", "flat_out", "idle"):
             return GoalCheck("finish_by", None, f"The run does not finish, so {aim} cannot be judged.")
         return GoalCheck("finish_by", False, f"Misses {aim}.")
@@ -50,6 +50,10 @@ def _deadline(result: Result, pace: Pace, goal: float) -> GoalCheck:
         return GoalCheck("finish_by", None, f"Meets {aim} in only {sum(in_time)} of {len(in_time)} runs.")
     if finish > goal:
         return GoalCheck("finish_by", False, f"Misses {aim} by {format_time(finish - goal)}.")
+    if pace.backlog and (latest := pace.backlog.latest_cleared_time or 0) > goal:
+        return GoalCheck(
+            "finish_by", None, f"Meets {aim} only on average: the slowest run takes {format_time(latest)}."
+        )
     if result.finish_time and not _within(result.finish_time, goal):
         return GoalCheck("finish_by", None, f"{_OPENINGS[None]} {aim}.")
     if is_random(result.scenario):  # a few lucky runs are no promise

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from etlviz.analysis import backlog, sizing
+from etlviz.analysis import backlog, outlook, sizing
 from etlviz.analysis.critical import for_finish
 from etlviz.analysis.findings import Pace
 from etlviz.analysis.rates import arrivals, tightest_moment, uneven_joins
@@ -124,13 +124,14 @@ def _varying_stream(result: Result, pace: Pace, margin: Examination | None) -> E
     if margin and (pace.headroom or 0) >= 0 and not _is_interrupted(result.scenario):
         return margin
     capacity = (pace.arrivals or 0) * (1 + (pace.headroom or 0))
-    waiting, behind = backlog.course(result, capacity)
+    course = outlook.course(result, capacity)
+    waiting, behind, pressed = course.backlog, course.behind, course.pressed
     if behind:
-        pace = replace(pace, state="falls_behind", behind=behind, backlog=waiting, piling_up=_piling_up(result))
+        pace = replace(pace, state="falls_behind", behind=behind, backlog=waiting, piling_up=_piling_up(pressed))
     elif waiting:
         pace = replace(pace, state="catches_up", backlog=waiting)
     cleared = waiting is None or (waiting.cleared_time or np.inf) <= result.timeline.times[-1]
-    return replace(margin, pace=pace) if margin and cleared else Examination(pace, "throughput", result)
+    return replace(margin, pace=pace) if margin and cleared else Examination(pace, "throughput", pressed)
 
 
 def examine(result: Result, events: float = sizing.GLANCE) -> Examination:

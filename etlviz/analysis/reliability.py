@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from etlviz import pacing
-from etlviz.analysis import backlog, mishaps
+from etlviz.analysis import backlog, mishaps, outlook
 from etlviz.analysis.catching_up import loaded_by
 from etlviz.analysis.chance import Chance, chance_of_at_most, ratio
 from etlviz.analysis.goals import LATE_SHARE_ALLOWED
@@ -171,14 +171,17 @@ def _past_the_deadline(scenario: Scenario) -> Scenario:
     return scenario
 
 
-def _done_times(result: Result) -> Array:
+def _done_times(result: Result, numbers: range) -> Array:
     if result.scenario.is_finite or not can_be_done(result.scenario):
         return result.totals.finish_time.values
-    times = []
+    result, times = outlook.close_up(result, numbers), []
     for outcome in result.outcomes:
         with pacing.turn():
-            course, _ = backlog.course(replace(result, outcomes=(outcome,)), None)
-        times.append((course.cleared_time or np.nan) if course else 0.0)
+            one = replace(result, outcomes=(outcome,))
+            if np.isnan(gone := backlog.first_cleared(one).item()):
+                course, _ = backlog.course(one, None)
+                gone = (course.cleared_time or np.nan) if course else 0.0
+        times.append(gone)
     return np.array(times)
 
 
@@ -199,7 +202,8 @@ def _without_series(outcome: Outcome) -> Outcome:
 
 
 def _joined(before: Reliability | None, more: Result, planned_runs: int) -> Reliability:
-    done, missing = _done_times(more), _missing_shares(more)
+    first = before.runs if before else 0
+    done, missing = _done_times(more, range(first, first + more.replications)), _missing_shares(more)
     more = replace(more, outcomes=tuple(map(_without_series, more.outcomes)))
     if before:
         done, missing = np.append(before.done_times, done), np.append(before.missing_shares, missing)

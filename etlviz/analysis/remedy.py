@@ -9,6 +9,7 @@ from etlviz import pacing
 from etlviz.analysis import sizing
 from etlviz.analysis.findings import Obstacle, Pace, Remedy
 from etlviz.analysis.pace import Examination, examine
+from etlviz.analysis.rates import tightest_moment
 from etlviz.analysis.threads import best_threads
 from etlviz.analysis.whatif import faster, with_threads
 from etlviz.engine import Result, run
@@ -36,7 +37,7 @@ def _obstacle(result: Result, name: str, phase: Phase | None) -> Remedy | None:
     if phase.most_threads != min(count for _, count in phase.thread_steps):
         return None  # at times it has fewer
     for limit_name, limit in scenario.limits.items():
-        if name in limit.phases and limit.threads and limit.threads <= threads:
+        if name in limit.phases and limit.threads and limit.threads <= phase.working(threads):
             return Remedy("limit", name, limit_name)
     now, best = phase.capacity(threads), best_threads(phase, scenario.thread_ceiling(name))
     most = phase.capacity(best)
@@ -54,16 +55,25 @@ def _obstacle(result: Result, name: str, phase: Phase | None) -> Remedy | None:
     return Remedy(obstacle, name) if obstacle else None
 
 
-def _more_threads(phase: Phase, ceiling: int, factor: float) -> int:
-    """The fewest threads that make it `factor` times as fast, or that get it most of the way to its best."""
+def _more_threads(phase: Phase, ceiling: int, factor: float, moment: float | None) -> int:
+    """The fewest threads that make it `factor` times as fast as at that moment, or get most of the way to its best."""
     pacing.give_way()
     capacity = phase.capacity(np.arange(1, ceiling + 1))
-    now = phase.capacity(min(phase.most_threads, ceiling))
+    threads = (moment is not None and phase.threads_at(moment)) or phase.most_threads
+    now = phase.capacity(min(threads, ceiling))
     wanted = min(factor * now, capacity.max() if phase.curve is None else now + 0.8 * (capacity.max() - now))
     return int(np.argmax(capacity >= wanted * (1 - 1e-9))) + 1
 
 
+def _cleared_time(pace: Pace) -> float:
+    if pace.state == "keeps_up":
+        return 0.0
+    return (pace.backlog and pace.backlog.cleared_time) or np.inf
+
+
 def _is_better(after: Pace, before: Pace) -> bool:
+    if before.backlog and _NOTICEABLE * _cleared_time(after) < _cleared_time(before):
+        return True
     if before.headroom is not None and after.headroom is not None:
         return 1 + after.headroom > _NOTICEABLE * (1 + before.headroom) or (
             before.behind is not None and (after.behind or 0) < 0.9 * before.behind
@@ -79,7 +89,8 @@ def remedy(result: Result, pace: Pace, names: Sequence[str], events: float) -> R
     found = next(filter(None, (_obstacle(result, name, phases.get(name)) for name in names)), None)
     if found is None:
         factor = max(_STEP, _MARGIN / max(1 + (pace.headroom or 0), 1e-3))
-        counts = {name: _more_threads(phases[name], scenario.thread_ceiling(name), factor) for name in names}
+        moment = None if pace.headroom is None else tightest_moment(scenario, float(result.timeline.times[-1]))
+        counts = {name: _more_threads(phases[name], scenario.thread_ceiling(name), factor, moment) for name in names}
         found = Remedy(threads=counts)
     if not found.threads:
         return found

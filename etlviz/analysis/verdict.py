@@ -27,7 +27,13 @@ def _why_stuck(scenario: Scenario, name: str) -> str | None:
         )
     if pool.merge == "join":
         return f"{name} waits for records that cannot reach it to complete a join"
-    return f"{name} waits for lookup data that cannot reach it" if pool.merge == "lookup" else None
+    if pool.merge == "lookup":
+        return f"{name} waits for lookup data that cannot reach it"
+    late = next((key for key, line in scenario.pipelines.items() if line.source == name and line.after), None)
+    if late and pool.capacity:
+        first, room = listed(scenario.pipelines[late].after), counted(pool.capacity, "record")
+        return f"{late} starts only after {first}, and until then {name} has room for only {room}"
+    return None
 
 
 def _stall(result: Result, found: Diagnosis) -> str:

@@ -66,10 +66,17 @@ def _by_time(result: Result) -> Cap:
         return Cap("time", None, f"failures or outages stop {listed(stops)}, however many threads there are")
     if result.finish_time and (last := max(p.rate_steps[-1][0] for p in scenario.pools.values())) > 0:
         return Cap("arrivals", None, f"records keep arriving until {format_time(last)}")
-    times = {
-        name: float(phase.mean_time(phase.working(phase.most_threads))) * (phase.batch.size if phase.batch else 1)
-        for name, phase in scenario.phases.items()
-    }
+    times, waits = {}, {}
+    for name, phase in scenario.phases.items():
+        times[name] = float(phase.mean_time(phase.working(phase.most_threads))) * (
+            phase.batch.size if phase.batch else 1
+        )
+        if phase.batch and not result.finish_time and (rate := result.phases[name].throughput.mean) > 0:
+            waits[name] = min(phase.batch.size / rate, np.inf if phase.batch.max_wait is None else phase.batch.max_wait)
+            times[name] *= min(max(rate * waits[name], 1) / phase.batch.size, 1)
+    if max(waits.values(), default=0) > max(times.values()):
+        name = max(waits, key=waits.__getitem__)
+        return Cap("time", name, f"records wait up to {format_time(waits[name])} for a batch to fill at {name}")
     name = max(times, key=times.__getitem__)
     return Cap(
         "time", name, f"the work itself takes time, most of all at {name}: {format_time(times[name])} on average"

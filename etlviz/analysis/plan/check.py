@@ -10,6 +10,7 @@ from etlviz.analysis.pace import examine
 from etlviz.analysis.plan import workload
 from etlviz.analysis.plan.aim import KEEPS_UP, Aim, Key, Levels
 from etlviz.analysis.plan.workload import Threads
+from etlviz.analysis.sustainable import sustainable
 from etlviz.engine import Engine, Result, run
 from etlviz.engine.flow.work import is_random
 from etlviz.scenario import Scenario
@@ -44,10 +45,14 @@ def _margins(result: Result, pace: Pace, aim: Aim) -> Levels:
     worst: Levels = {"throughput": result.throughput.low, "latency_p95": 1 / max(result.latency.p95.high, 1e-9)}
     if result.finish_time:
         worst["finish_by"] = 1 / max(result.finish_time.high, *result.finish_time.values, 1e-9)
-    elif finish := pace.finish_time or (pace.backlog and pace.backlog.cleared_time):
+    elif finish := pace.finish_time or (pace.backlog and pace.backlog.done_in_every_run):
         worst["finish_by"] = 1 / finish
     if pace.headroom is not None and not result.scenario.varies_with_time:
         worst["keep_up"] = 1 + pace.headroom
+    elif "keep_up" in aim.needs and pace.state != "stalls":
+        # Headroom is then that of the tightest moment, and a run can end before its backlog shows that it grows.
+        lasting = sustainable(workload.long_run(result.scenario), result.engine, sizing.effort(result.scenario))
+        worst["keep_up"] = lasting.multiple if lasting else 0.0
     return {key: worst[key] / need for key, need in aim.needs.items() if worst.get(key, 0) > 0}
 
 

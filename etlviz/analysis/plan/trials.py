@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from etlviz import pacing
-from etlviz.analysis import backlog, sizing
+from etlviz.analysis import outlook, sizing
 from etlviz.analysis.goals import LATE_SHARE_ALLOWED
 from etlviz.analysis.plan import workload
 from etlviz.analysis.plan.aim import Key, Levels
@@ -55,11 +55,11 @@ def _finishing(result: Result) -> float:
 
 
 def _clearing(result: Result) -> float:
-    waiting, _ = backlog.course(result, None)
+    waiting = outlook.course(result, None).backlog
     if waiting is None:
         return 1 / float(result.timeline.times[1])
-    if waiting.cleared_time:
-        return 1 / waiting.cleared_time
+    if waiting.done_in_every_run:
+        return 1 / waiting.done_in_every_run
     return _FAR_OFF / (float(result.timeline.times[-1]) * (1 + waiting.final))
 
 

@@ -39,7 +39,7 @@ def headline(plan: Plan) -> str:
         opening = f"No number of threads can {'be shown to ' if plan.is_too_close else ''}{aim}"
         return f"{opening}: {plan.cap.text}. The best possible, to within 1%: with {threads}, it {does}."
     if plan.aim.needs:
-        return f"It takes {threads} to {aim}. With them, it {does}."
+        return f"It takes {threads} to {aim}. With {'that' if plan.total_threads == 1 else 'them'}, it {does}."
     whose = "The budget of" if plan.scenario.goal.thread_budget else "Today's"
     best = f"{whose} {counted(plan.aim.budget or 0, 'thread')}, placed best"
     if plan.total_threads < (plan.aim.budget or 0):

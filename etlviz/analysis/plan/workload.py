@@ -4,8 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Literal
 
-from etlviz.analysis.backlog import period
-from etlviz.analysis.rates import arrival_rate, competing_pools, phase_rates
+from etlviz.analysis.rates import competing_pools, phase_rates
 from etlviz.analysis.whatif import frozen_at, with_threads
 from etlviz.engine.demand import arrivals_by
 from etlviz.scenario import Pool, Scenario, wiring
@@ -81,14 +80,11 @@ def long_run(scenario: Scenario) -> Scenario:
     assert scenario.duration
     if not scenario.varies_with_time:
         return scenario
-    last = scenario.duration * (1 - 1e-9)
-    steady = frozen_at(scenario, last)
+    steady = frozen_at(scenario, scenario.duration * (1 - 1e-9))
     pools = dict(steady.pools)
     for name, pool in scenario.pools.items():
         if pool.repeat:
-            mean = arrivals_by(pool, pool.repeat) / pool.repeat
-            rate = mean if period(scenario) else max(mean, float(arrival_rate(pool, last)))
-            pools[name] = pools[name].model_copy(update={"rate": rate})
+            pools[name] = pools[name].model_copy(update={"rate": arrivals_by(pool, pool.repeat) / pool.repeat})
     return steady.model_copy(update={"pools": pools})
 
 

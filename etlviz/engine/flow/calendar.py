@@ -144,4 +144,4 @@ class Calendar:
         ]
 
     def most_threads_ahead(self, index: int, now: float) -> int:
-        return max([self.threads[index], *(n for start, n in self._phases[index][1].thread_steps if start > now)])
+        return max([self.threads[index], *(n for start, n in self._phases[index][1].thread_steps if start >= now)])
