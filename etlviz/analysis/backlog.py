@@ -13,6 +13,7 @@ from etlviz.scenario import Scenario, wiring
 _CLEARED_SHARE = 0.01
 _AS_HIGH = 0.97
 _PROJECTION_STEPS = 4_000
+_MIDDLES = (np.arange(_PROJECTION_STEPS) + 0.5) / _PROJECTION_STEPS
 
 
 def _in_source_records(result: Result, queues: Array) -> Array:
@@ -136,19 +137,18 @@ def _among_mishaps(result: Result, peak: int, spare: float) -> Array:
 def _repeating_outlook(scenario: Scenario, end: float, left: float, capacity: float) -> tuple[float, float | None]:
     """The backlog's growth over a whole period, and if it shrinks, when `left` is gone."""
     cycle = period(scenario) or end
-    middles = (np.arange(_PROJECTION_STEPS) + 0.5) / _PROJECTION_STEPS
-    net = _total_arrivals(scenario, end + cycle * middles) - capacity
+    net = _total_arrivals(scenario, end + cycle * _MIDDLES) - capacity
     if (mean := float(net.mean())) >= 0:
         return mean, None
     path = np.cumsum(net) * cycle / _PROJECTION_STEPS
     cycles = max(np.ceil((left + path.min()) / (-mean * cycle)), 0)
     gone = int(np.argmax(left + cycles * mean * cycle + path <= 1e-9 * left))
-    return mean, float(end + cycle * (cycles + middles[gone]))
+    return mean, float(end + cycle * (cycles + _MIDDLES[gone]))
 
 
 def course(result: Result, capacity: float | None) -> tuple[Backlog | None, float | None]:
     """The backlog of a chain whose load varies, or None if no more than an ordinary queue forms; and the source
-    records/s by which it keeps growing, if it does. `capacity` is the chain's, in source records/s."""
+    records/s by which it keeps growing, if it does. `capacity` is the chain's in the end, in source records/s."""
     scenario, times, backlog = result.scenario, result.timeline.times, source_backlog(result)
     end, peak, final = float(times[-1]), int(backlog.argmax()), float(backlog[-1])
     rates = _total_arrivals(scenario, times)
@@ -158,7 +158,7 @@ def course(result: Result, capacity: float | None) -> tuple[Backlog | None, floa
     cleared, behind = _crossing(times, backlog, peak, level), None
     peak_time = 0.0 if backlog[0] >= _AS_HIGH * backlog[peak] else float(times[peak])
     if is_random(scenario):
-        coming = rates.mean() if period(scenario) else rates[-1]
+        coming = _total_arrivals(scenario, end + (period(scenario) or 0) * _MIDDLES).mean()
         spare = capacity - coming if capacity else 0.0
         if spare >= 0 and not np.isnan(each := _among_mishaps(result, peak, spare)).any():
             return Backlog(float(backlog[peak]), peak_time, final, float(each.mean()), None, float(each.max())), None

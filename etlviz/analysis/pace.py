@@ -8,7 +8,7 @@ import numpy as np
 from etlviz.analysis import backlog, outlook, sizing
 from etlviz.analysis.critical import for_finish
 from etlviz.analysis.findings import Pace
-from etlviz.analysis.rates import arrivals, tightest_moment, uneven_joins
+from etlviz.analysis.rates import arrivals, changes, tightest_moment, uneven_joins
 from etlviz.analysis.strain import columns, strain
 from etlviz.analysis.suspects import Suspects, for_headroom, for_throughput
 from etlviz.analysis.sustainable import served_share, sustainable
@@ -119,12 +119,24 @@ def _is_interrupted(scenario: Scenario) -> bool:
     )
 
 
-def _varying_stream(result: Result, pace: Pace, margin: Examination | None) -> Examination:
+def _final_capacity(result: Result, margin: Examination | None, events: float) -> float | None:
+    """Source records/s that it can take once its schedules have run out, which the tightest moment may not show."""
+    if margin is None or margin.steady is None:
+        return None
+    scenario = result.scenario
+    last = frozen_at(scenario, float(changes(scenario, np.inf)[-1]))
+    last = margin.steady.model_copy(update={"pipelines": last.pipelines, "limits": last.limits})
+    multiple = 1 + (margin.pace.headroom or 0)
+    if last != margin.steady and (limit := sustainable(last, result.engine, events)):
+        multiple = limit.multiple
+    return multiple * (margin.pace.arrivals or 0)
+
+
+def _varying_stream(result: Result, pace: Pace, margin: Examination | None, events: float) -> Examination:
     pace = margin.pace if margin else pace
     if margin and (pace.headroom or 0) >= 0 and not _is_interrupted(result.scenario):
         return margin
-    capacity = (pace.arrivals or 0) * (1 + (pace.headroom or 0))
-    course = outlook.course(result, capacity)
+    course = outlook.course(result, _final_capacity(result, margin, events))
     waiting, behind, pressed = course.backlog, course.behind, course.pressed
     if behind:
         pace = replace(pace, state="falls_behind", behind=behind, backlog=waiting, piling_up=_piling_up(pressed))
@@ -151,4 +163,4 @@ def examine(result: Result, events: float = sizing.GLANCE) -> Examination:
     margin = _headroom(result, pace, events)
     if margin and not scenario.varies_with_time:
         return _steady_stream(result, margin)
-    return _varying_stream(result, pace, margin)
+    return _varying_stream(result, pace, margin, events)

@@ -196,3 +196,21 @@ def test_the_command_ranks_the_policies_on_the_daily_peak(monkeypatch, capsys, t
     assert printed["foresight_thread_hours"] < hours["mpc"] < 1.05 * printed["foresight_thread_hours"]
     assert hours["mpc"] < 0.9 * min(hours["hpa"], hours["ds2"]) < 0.7 * hours["fixed"]
     assert "is mpc" in printed["summary"]
+
+
+def test_a_chain_is_not_slowed_so_far_that_filling_a_batch_makes_records_late():
+    phase = {"time": "10us", "batch": {"size": 100_000, "max_wait": "2min"}}
+    assert slowdown_of(single({"rate": 1000}, {"load": phase}, duration="5d"), 6e7) == 1
+
+
+def test_a_stalled_batch_is_not_paid_for_years():
+    scenario = loads(
+        """
+        pools: {a: {records: 100}, b: {capacity: 10, hold: all}, c: {}}
+        pipelines: {fill: {from: a, to: b, load: {time: 10ms}}, drain: {from: b, to: c, load: {time: 10ms}}}
+        replications: 1
+        """
+    )
+    study = compare_policies(scenario)
+    assert study.trials["fixed"].thread_hours.mean < 0.01
+    assert wording.headline(study) == "The chain stalls under every policy."

@@ -115,3 +115,15 @@ def test_a_latency_cap_can_be_the_wait_for_a_batch():
     phase = {"time": "1ms", "batch": {"size": 1000, "overhead": "100ms", "max_wait": "1s"}}
     found = plan(single({"rate": 10}, {"load": phase}, duration=300, goal={"latency_p95": "500ms"}))
     assert found.cap.text == "records wait up to 1 s for a batch to fill at work.load"
+
+
+def test_a_passing_dip_in_threads_does_not_count_against_every_day():
+    phase = {"time": "10ms", "threads": [[0, 60], ["8h", 40], ["16h", 60]]}
+    pace = one_phase(DAILY, phase, "1d").diagnosis.pace
+    # 5,000 records/s pile up for 8 h, and 3,000 records/s go from 16 h on.
+    assert (pace.state, pace.backlog.cleared_time) == ("catches_up", approx((16 + 40 / 3) * HOUR, rel=0.01))
+
+
+def test_failures_and_a_daily_load_above_capacity_fall_behind():
+    pace = one_phase(DAILY, passing(6000), "30d", "flow", FAILING, replications=2).diagnosis.pace
+    assert (pace.state, pace.behind) == ("falls_behind", approx(5000 - 0.8 * 6000, rel=0.3))

@@ -4,6 +4,7 @@ import numpy as np
 
 from etlviz.analysis.autoscaling.fleet import Allowed, Counts
 from etlviz.analysis.autoscaling.observation import Observation
+from etlviz.analysis.autoscaling.plant import rough_length
 from etlviz.analysis.plan.sizer import Sizer
 from etlviz.analysis.rates import arrivals, changes, phase_rates
 from etlviz.scenario import Scenario, bounds
@@ -27,7 +28,8 @@ def threads_for_peak(scenario: Scenario, multiple: float) -> Counts:
 class Fixed:
     def __init__(self, scenario: Scenario) -> None:
         self.starts_with = threads_for_peak(scenario, scenario.autoscaling.fixed.multiple)
-        self.period = (scenario.duration or bounds.LONGEST_TIME) / _LOOKS
+        # A stall shows only at the next look, and threads are paid for until then.
+        self.period = float(np.clip(rough_length(scenario), 1, bounds.LONGEST_TIME)) / _LOOKS
 
     def decide(self, seen: Observation) -> Counts:
         return seen.threads

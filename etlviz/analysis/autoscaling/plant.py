@@ -7,6 +7,7 @@ import numpy as np
 
 from etlviz.analysis.autoscaling.fleet import Allowed, Counts, Fleet
 from etlviz.analysis.autoscaling.observation import Decision, Observation
+from etlviz.engine import demand
 from etlviz.engine.records import Batch
 from etlviz.scenario import InputError, Scenario, change, phase_path
 from etlviz.scenario.errors import nearest, quoted
@@ -16,6 +17,14 @@ DEFAULT_FRESHNESS = 300.0
 
 def freshness_of(scenario: Scenario) -> float:
     return scenario.goal.freshness or DEFAULT_FRESHNESS
+
+
+def rough_length(scenario: Scenario) -> float:
+    if scenario.duration:
+        return scenario.duration
+    tops = {name: demand.top_rate(line) for name, line in scenario.pipelines.items()}
+    work = [records / tops[name] for name, records in demand.expected_records(scenario).items() if tops[name]]
+    return max(*work, *(pool.rate_steps[-1][0] for pool in scenario.pools.values()))
 
 
 def under_control(scenario: Scenario) -> Scenario:

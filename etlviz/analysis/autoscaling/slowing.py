@@ -3,8 +3,10 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from etlviz.analysis.autoscaling.plant import freshness_of
-from etlviz.analysis.rates import transit_time
+from etlviz.analysis.rates import arrivals, changes, phase_rates, transit_time
 from etlviz.analysis.whatif import faster, scaled_arrivals
 from etlviz.engine.demand import expected_events
 from etlviz.scenario import Path, Scenario, change
@@ -14,13 +16,25 @@ _SHARE_OF_FRESHNESS = 0.02  # that the slowed work on a record may take
 _SMALL_BUFFER = 100  # up to here, places absorb the noise in records' times and not a surge of arrivals
 
 
+def _gathering_time(scenario: Scenario) -> float:
+    """Seconds that the slowest batch takes to fill at the lowest arrivals. In a slower chain it takes longer."""
+    batches = {name: phase.batch for name, phase in scenario.phases.items() if phase.batch}
+    if not batches:
+        return 0.0
+    rates, waits = phase_rates(scenario, arrivals(scenario, changes(scenario, scenario.duration or math.inf))), [0.0]
+    for name, batch in batches.items():
+        if (own := np.atleast_1d(rates[name])).any():
+            waits.append(min(batch.size / own[own > 0].min(), math.inf if batch.max_wait is None else batch.max_wait))
+    return max(waits)
+
+
 def slowdown_of(scenario: Scenario, events: float) -> float:
     """The scenario's own, or a round factor that leaves about so many events, if records stay far quicker than the
     freshness target."""
     if scenario.autoscaling.slowdown:
         return scenario.autoscaling.slowdown
     wanted = expected_events(scenario) / events
-    harmless = _SHARE_OF_FRESHNESS * freshness_of(scenario) / transit_time(scenario)
+    harmless = _SHARE_OF_FRESHNESS * freshness_of(scenario) / (transit_time(scenario) + _gathering_time(scenario))
     factor = max(min(wanted, harmless), 1)
     decade = 10 ** math.floor(math.log10(factor))
     return float(factor // decade * decade)

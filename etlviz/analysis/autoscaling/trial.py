@@ -10,7 +10,7 @@ import numpy as np
 from etlviz import pacing
 from etlviz.analysis.autoscaling.fleet import Allowed, Fleet
 from etlviz.analysis.autoscaling.observation import Observation, Policy
-from etlviz.analysis.autoscaling.plant import Plant, under_control
+from etlviz.analysis.autoscaling.plant import Plant, rough_length, under_control
 from etlviz.engine import Estimate, demand
 from etlviz.engine.estimate import Array
 from etlviz.engine.records import Batch
@@ -78,18 +78,10 @@ class Trial:
         return any(episode.reached_a_limit for episode in self.episodes)
 
 
-def _rough_length(scenario: Scenario) -> float:
-    if scenario.duration:
-        return scenario.duration
-    tops = {name: demand.top_rate(line) for name, line in scenario.pipelines.items()}
-    work = [records / tops[name] for name, records in demand.expected_records(scenario).items() if tops[name]]
-    return max(*work, *(pool.rate_steps[-1][0] for pool in scenario.pools.values()))
-
-
 def checked_period(scenario: Scenario, period: float, place: str = "period") -> float:
     try:
         period = SPAN.read(period)
-        if _rough_length(scenario) / period * len(scenario.pipelines) > MOST_DECISIONS:
+        if rough_length(scenario) / period * len(scenario.pipelines) > MOST_DECISIONS:
             raise _too_many_decisions(period)
     except InputError as error:
         raise InputError(f"{place}: {error}") from None

@@ -43,10 +43,12 @@ def keeps_target(study: Study, name: str) -> bool:
 
 def headline(study: Study) -> str:
     trials, target = study.trials, format_time(freshness_of(study.scenario))
+    if all(trial.stalled for trial in trials.values()):
+        return "The chain stalls under every policy."
     if not (known := [name for name, trial in trials.items() if trial.late_share.known]):
         return "No record reaches a target under any policy."
     if not (on_time := [name for name in known if keeps_target(study, name)]):
-        name = min(known, key=lambda name: trials[name].late_share.mean)
+        name = min(known, key=lambda name: (trials[name].stalled, trials[name].late_share.mean))
         late = format_share(trials[name].late_share.mean)
         return f"No policy loads {1 - ON_TIME:.0%} of records within {target}. The closest is {name}, with {late} late."
     name = min(on_time, key=lambda name: trials[name].thread_hours.mean)
