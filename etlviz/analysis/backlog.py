@@ -12,6 +12,7 @@ from etlviz.scenario import Scenario, wiring
 
 _CLEARED_SHARE = 0.01
 _AS_HIGH = 0.97
+_SURE_SPARE = 0.04  # of the arrivals; among failures, capacity is not measured any closer
 _PROJECTION_STEPS = 4_000
 _MIDDLES = (np.arange(_PROJECTION_STEPS) + 0.5) / _PROJECTION_STEPS
 
@@ -160,7 +161,8 @@ def course(result: Result, capacity: float | None) -> tuple[Backlog | None, floa
     if is_random(scenario):
         coming = _total_arrivals(scenario, end + (period(scenario) or 0) * _MIDDLES).mean()
         spare = capacity - coming if capacity else 0.0
-        if spare >= 0 and not np.isnan(each := _among_mishaps(result, peak, spare)).any():
+        each = _among_mishaps(result, peak, spare if spare > _SURE_SPARE * coming else 0.0)
+        if spare >= 0 and not np.isnan(each).any():
             return Backlog(float(backlog[peak]), peak_time, final, float(each.mean()), None, float(each.max())), None
     if final > level and period(scenario) and capacity:
         slope, projected = _repeating_outlook(scenario, end, final, capacity)

@@ -80,7 +80,7 @@ def _sharper(result: Result, waiting: Backlog, capacity: float | None) -> Backlo
 
 
 def _is_one_line(scenario: Scenario) -> bool:
-    """Whether all records take one path whose pipelines are independent, so that one pace holds to the last."""
+    """Whether all records take one path whose pipelines are independent."""
     lines = scenario.pipelines.values()
     shared = any(len({name.rpartition(".")[0] for name in limit.phases}) > 1 for limit in scenario.limits.values())
     forks = max(Counter(line.source for line in lines).values()) > 1
@@ -107,7 +107,10 @@ def _is_settled(result: Result, behind: float | None, behind_before: float | Non
     scenario = result.scenario
     if not _has_seen_all_changes(result):
         return False
-    if _is_one_line(scenario) or (backlog.period(scenario) and not _starts_behind(scenario)):
+    if backlog.period(scenario) and (_is_one_line(scenario) or not _starts_behind(scenario)):
+        return True
+    # A schedule can leave backlogs in several pools of a line, each going at its own pace.
+    if _is_one_line(scenario) and (len(scenario.pipelines) == 1 or len(changes(scenario, np.inf)) == 1):
         return True
     same = behind and behind_before and abs(behind - behind_before) < _SAME_GROWTH * behind
     return bool(same) and _finite_work_is_done(result)

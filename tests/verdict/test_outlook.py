@@ -127,3 +127,9 @@ def test_a_passing_dip_in_threads_does_not_count_against_every_day():
 def test_failures_and_a_daily_load_above_capacity_fall_behind():
     pace = one_phase(DAILY, passing(6000), "30d", "flow", FAILING, replications=2).diagnosis.pace
     assert (pace.state, pace.behind) == ("falls_behind", approx(5000 - 0.8 * 6000, rel=0.3))
+
+
+def test_a_pool_that_drains_after_an_outage_does_not_hide_how_fast_the_source_grows():
+    lines = {"a": ("in", "middle", passing(200)), "b": ("middle", "out", passing(2000), {"outages": [[150, 190]]})}
+    pace = answer(chain({"in": {"rate": 300}}, lines, duration=200), "flow").diagnosis.pace
+    assert pace.behind == approx(100, rel=0.01)
