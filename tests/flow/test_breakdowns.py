@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 
 from etlviz.engine import run
+from etlviz.scenario import parse
 from tests.chains import constant, single
 
 WORK = {"load": constant("10ms")}
@@ -71,3 +72,13 @@ def test_each_replication_meets_the_same_luck_in_both_engines(more):
     for figure in ("failures", "repair_time", "redone_time", "recovery_points_used"):
         ours, theirs = (getattr(result.pipelines["work"], figure).values for result in (flow, records))
         assert ours == approx(theirs, rel=0.01, abs=0.1), figure
+
+
+@pytest.mark.parametrize("engine", ["records", "flow"])
+def test_records_in_the_hands_of_a_pipeline_that_is_down_wait_for_it(engine):
+    worker = {"from": "in", "to": "out", "load": constant("7ms")}
+    lines = {"steady": worker, "stopped": worker | {"outages": [[100, 5000]]}}
+    scenario = parse({"pools": {"in": {"records": 100_000}, "out": {}}, "pipelines": lines})
+    result = run(scenario, engine, 1)
+    assert result.pipelines["steady"].finish_time.mean == approx(600, rel=0.001)
+    assert result.finish_time.mean == approx(5000, rel=0.001)

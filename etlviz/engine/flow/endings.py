@@ -51,8 +51,8 @@ class Endings:
     def next_end(self) -> Array:
         return np.where(self.ended, np.inf, self.ends_at).min(axis=0)
 
-    def review(self, now: Array, taken: Array) -> bool:
-        """End what has run out. Tells whether any gate may have moved."""
+    def review(self, now: Array, taken: Array, stranded: Flags) -> bool:
+        """End what has run out, unless it is `stranded` with records in hand. Tells whether any gate may have moved."""
         network, has_moved = self._network, False
         arriving = self.arrivals_end > now
         self._is_stale |= not np.array_equal(arriving, self._arriving)
@@ -66,7 +66,7 @@ class Endings:
             if self._is_stale:
                 self._find_gates()
                 has_moved = True
-            dry = self._can_end & ~network.readers.spread(self._buffers.waiting) & np.isinf(self.ends_at)
+            dry = self._can_end & ~network.readers.spread(self._buffers.waiting) & np.isinf(self.ends_at) & ~stranded
             if not dry.any():
                 return has_moved
             for stage, lane in np.argwhere(dry).tolist():

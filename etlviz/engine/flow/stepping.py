@@ -15,12 +15,15 @@ from etlviz.engine.flow.breakdowns import Breakdowns, is_fallible
 from etlviz.engine.flow.buffers import Buffers
 from etlviz.engine.flow.calendar import Calendar
 from etlviz.engine.flow.endings import Endings
+from etlviz.engine.flow.groups import Flags
 from etlviz.engine.flow.knots import Knots
 from etlviz.engine.flow.ledger import Ledger
 from etlviz.engine.flow.network import Network
 from etlviz.engine.flow.rates import Conditions, Rates, Solver, even_weights
 from etlviz.engine.flow.settings import Settings, by_lane
 from etlviz.scenario import Scenario
+
+HOLDS_RECORDS = 0.5  # at this share of its top speed, a stage more likely than not has a record in hand
 
 
 class Lanes:
@@ -43,7 +46,7 @@ class Lanes:
         self._last_planned = np.array([calendar.last_planned for calendar in calendars])
         self._even = even_weights(network, self.settings.gain)
         self._if_mended = Solver(network, len(lanes))
-        self._shut_in = np.zeros(self.last_rates.shape, bool)
+        self._shut_in = self._holding = self._stranded = np.zeros(self.last_rates.shape, bool)
         self._steps = 0
 
     def run(self, report: Callable[[int], None]) -> None:
@@ -66,13 +69,13 @@ class Lanes:
         self._note_the_moment()
         if not self.is_active.any():
             return False
-        running = ~settings.in_outage * (self.breakdowns.running if self.breakdowns else 1.0)
-        running = network.pipelines.spread(running)
+        running = self._running()
         given = self.conditions(settings.speed * running * (endings.open & self.is_active), settings.arrivals)
         self.rates = self.knots.solve(given, lambda rates: buffers.time_to_bound(self._slopes(rates)))
         self.last_rates = np.where(self.is_active, self.rates.rate, self.last_rates)
         doing = activity(network, settings, given, self.rates, running, endings.open, self.knots.blocked, self._shut_in)
         self._shut_in = doing.shut_in
+        self._holding = doing.effort > HOLDS_RECORDS
         slope = self._slopes(self.rates)
 
         wait = buffers.time_to_bound(slope)
@@ -95,6 +98,15 @@ class Lanes:
         self._steps += 1
         return True
 
+    @property
+    def _has_backlog(self) -> Flags:
+        return self.network.readers.spread(self.buffers.waiting)
+
+    def _running(self) -> Array:
+        """The share of the time that each stage can work."""
+        breakdowns = self.breakdowns.running if self.breakdowns else 1.0
+        return self.network.pipelines.spread(~self.settings.in_outage * breakdowns)
+
     def _slopes(self, rates: Rates) -> Array:
         return self.buffers.slopes(rates, self.settings.gain, self.endings.closed_joins)
 
@@ -105,7 +117,9 @@ class Lanes:
         """Let happen what is due, and close the lanes that are over."""
         ledger, was_active = self.ledger, self.is_active
         self.settings.advance(np.where(was_active & (self.now < self._end), self.now, -1))
-        if self.endings.review(self.now, ledger.now.taken):
+        # A rival can empty the pool of a stage that is down, but the records in its hands have to wait for it.
+        self._stranded = (self._running() == 0) & (self._stranded | (self._holding & self._has_backlog))
+        if self.endings.review(self.now, ledger.now.taken, self._stranded):
             queues = self._queues()  # they jump when a join closes or a target's lookup opens
             ledger.keep(self._steps, was_active & (queues != ledger.now.queue).any(axis=0), was_active)
             ledger.move_queues(np.zeros_like(self.now), queues, self.buffers.level)
@@ -118,6 +132,7 @@ class Lanes:
     def _stop_the_stalled(self, next_end: Array) -> None:
         """Random load and failures go on in a chain that cannot move, so without a duration it would never end."""
         still = self.is_active & np.isinf(np.minimum(self._end, next_end)) & (self.now >= self._last_planned)
+        still &= ~(self._stranded & ~self._has_backlog).any(axis=0)
         if still.any() and (still := still & ~self.rates.rate.any(axis=0)).any():
             if self.breakdowns and self.breakdowns.halted[:, still].any():
                 mended = self.settings.speed * (self.endings.open & ~self.knots.locked)
@@ -129,4 +144,5 @@ class Lanes:
         """The share of the time that each pipeline holds a record: as one server, or as many that seldom queue."""
         network = self.network
         at_work = network.pipelines.sum(network.phases.sum(doing.busy))
-        return np.maximum(network.pipelines.max(doing.effort), -np.expm1(-at_work)).clip(0, 1)
+        effort = network.pipelines.max(np.maximum(doing.effort, self._stranded))
+        return np.maximum(effort, -np.expm1(-at_work)).clip(0, 1)
