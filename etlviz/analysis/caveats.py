@@ -73,6 +73,16 @@ def _luck(result: Result) -> Iterator[str]:
         yield f"The finish time is a mean over random mishaps: the {result.replications} runs {spread}."
 
 
+def _ever_longer_restarts(scenario: Scenario) -> Iterator[str]:
+    lines = scenario.pipelines.items()
+    unsaved = [name for name, line in lines if line.failures and line.resume == "restart" and not line.recovery_points]
+    if unsaved and (names := sorted(endless_pipelines(scenario).intersection(unsaved))):
+        yield (
+            f"With no recovery points, each failure of {listed(names)} redoes all since the start, "
+            "so sooner or later the chain falls behind with any threads."
+        )
+
+
 def _past_the_knee(result: Result, found: Diagnosis) -> Iterator[str]:
     """The phase whose surplus threads cost most time, if that shows in the latency or in who looks busiest."""
     costs = {}
@@ -120,6 +130,7 @@ def caveats(result: Result, found: Diagnosis) -> Iterator[str]:
     yield from _growth(scenario, found.pace)
     yield from _unseen_arrivals(scenario, found.pace)
     yield from _luck(result)
+    yield from _ever_longer_restarts(scenario)
     if found.pace.uneven_join and found.bottleneck:
         yield f"Whatever its speed, the join at {found.pace.uneven_join} gets more from one input than it can match."
     elif not found.pace.uneven_join and (joins := unsettled_joins(scenario)):

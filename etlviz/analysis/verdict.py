@@ -6,15 +6,18 @@ from etlviz.analysis.goals import check_goals
 from etlviz.analysis.pace import stuck_pools
 from etlviz.analysis.rates import has_peak
 from etlviz.analysis.threads import best_threads, knee
-from etlviz.analysis.wording import doing, listed
+from etlviz.analysis.wording import MOST_NAMED, doing, listed
 from etlviz.engine import Result
 from etlviz.scenario import Scenario, bounds
 from etlviz.scenario.units import counted, format_rate, format_share, format_time
 
 _THIN_HEADROOM = 0.05
+_MOST_SETTINGS = 3
 
 
 def _culprits(scenario: Scenario, names: tuple[str, ...]) -> str:
+    if len(names) > MOST_NAMED:  # a note names them all
+        return f"{names[0]} and {len(names) - 1:,} others together"
     words = [f"the shared limit {name}" if name in scenario.limits else name for name in names]
     return listed(words) + (" together" if len(words) > 1 else "")
 
@@ -106,7 +109,8 @@ def _tried(scenario: Scenario, remedy: Remedy) -> str:
         )
 
     assert remedy.pace
-    settings = listed([setting(name, count) for name, count in remedy.threads.items()], most=3)
+    each = [setting(name, count) for name, count in remedy.threads.items()]
+    settings = listed(each) if len(each) <= _MOST_SETTINGS else f"{each[0]}, and more at {len(each) - 1:,} others"
     if remedy.helps:
         return f"With {settings}, it {doing(remedy.pace)}."
     return f"With {settings}, next to nothing is gained."

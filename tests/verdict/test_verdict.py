@@ -187,3 +187,10 @@ def test_a_deadline_met_in_a_few_lucky_runs_is_not_promised():
     line = {"load": constant(1), "failures": {"mtbf": "1d", "mttr": "1h"}}
     [goal] = answer(single({"records": 10}, line, goal={"finish_by": 60})).verdict.goals
     assert "in 8 of 8 runs, which shows a chance above 63%" in goal.text
+
+
+@pytest.mark.parametrize(("points", "is_warned"), [(None, True), ({"every": "10s", "cost": "0.1s"}, False)])
+def test_a_stream_that_restarts_from_nothing_cannot_last(points, is_warned):
+    line = {"load": {"time": "10ms"}, "failures": {"mtbf": "4h", "mttr": "1min"}, "resume": "restart"}
+    scenario = single({"rate": 10}, line | {"recovery_points": points}, duration=100, replications=2)
+    assert ("sooner or later the chain falls behind" in answer(scenario).verdict.text) == is_warned
