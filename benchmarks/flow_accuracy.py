@@ -62,13 +62,20 @@ def _gap(flow: float, records: float) -> float:
     return abs(flow / records - 1) if records else math.nan
 
 
+def _building(records: Result) -> list[str]:
+    return [name for name, pool in records.pools.items() if pool.peak_queue.mean > BUILDS * pool.entered.mean > 1000]
+
+
+def is_within_intervals(flow: Result, records: Result) -> bool:
+    """Whether the record engine's means of the three figures with a target all lie in the flow engine's intervals."""
+    pairs = [(flow.throughput, records.throughput), (flow.finish_time, records.finish_time)]
+    pairs += [(flow.pools[name].peak_queue, records.pools[name].peak_queue) for name in _building(records)]
+    return all(ours.low <= theirs.mean <= ours.high for ours, theirs in pairs if ours and theirs)
+
+
 def differences(flow: Result, records: Result) -> dict[str, float]:
     """Relative errors; NaN where either engine has no figure."""
-    peaks = [
-        _gap(flow.pools[name].peak_queue.mean, pool.peak_queue.mean)
-        for name, pool in records.pools.items()
-        if pool.peak_queue.mean > BUILDS * pool.entered.mean > 1000
-    ]
+    peaks = [_gap(flow.pools[name].peak_queue.mean, records.pools[name].peak_queue.mean) for name in _building(records)]
     found = {"peak backlog": max(peaks, default=math.nan)}
     if not records.stalled:  # a stalled chain passes a handful of records, or none
         found |= {
@@ -105,15 +112,15 @@ def same_bottleneck(flow: Result, records: Result) -> bool | None:
 
 
 def _print_summary(found: dict[str, dict[str, float]]) -> None:
-    print(f"{'':14}{'chains':>7}{'median':>8}{'95%':>8}{'worst':>8}{'target':>8}{'in intervals':>14}  worst chain")
+    print(f"{'':14}{'chains':>7}{'median':>8}{'95%':>8}{'worst':>8}{'target':>8}{'over it':>9}{'in intervals':>14}  worst chain")
     for figure, (target, allowed) in FIGURES.items():
         gaps = {name: gap for name, own in found.items() if not math.isnan(gap := own.get(figure, math.nan))}
         if gaps:
             middle, high, worst = np.quantile(list(gaps.values()), [0.5, 0.95, 1])
-            goal, missed = f"{target:.0%}" if target else "", "  MISSED" if worst > (target or math.inf) else ""
+            goal, over = (f"{target:.0%}", sum(gap > target for gap in gaps.values())) if target else ("", "")
             added = f"{allowed:.1%}" if allowed else ""
-            row = f"{figure:14}{len(gaps):7}{middle:8.2%}{high:8.2%}{worst:8.2%}{goal:>8}{added:>14}"
-            print(f"{row}  {max(gaps, key=gaps.__getitem__)}{missed}")
+            row = f"{figure:14}{len(gaps):7}{middle:8.2%}{high:8.2%}{worst:8.2%}{goal:>8}{over:>9}{added:>14}"
+            print(f"{row}  {max(gaps, key=gaps.__getitem__)}")
 
 
 def main() -> None:
@@ -129,19 +136,22 @@ def main() -> None:
         "Random DAGs": list(chosen_dags(options.chains, options.first_seed, options.events)),
     }
     for title, scenarios in groups.items():
-        found, bottlenecks, stalls = {}, {}, {}
+        found, bottlenecks, stalls, covered = {}, {}, {}, {}
         for name, scenario in scenarios:
             flow, records = (engine.run(scenario, own, options.replications) for own in ("flow", "records"))
             found[name] = differences(flow, records)
             if flow.stalled or records.stalled:
                 stalls[name] = bool(flow.stalled) == bool(records.stalled)
+            else:
+                covered[name] = is_within_intervals(flow, records)
             if len(found) <= options.bottlenecks and (same := same_bottleneck(flow, records)) is not None:
                 bottlenecks[name] = same
         print(f"\n{title}: {len(scenarios)}")
         _print_summary(found)
-        for what, agreed in (("bottleneck, where one is clear", bottlenecks), ("stall", stalls)):
+        checks = {"the same clear bottleneck": bottlenecks, "the same stall": stalls, "within the intervals": covered}
+        for what, agreed in checks.items():
             missed = "".join(f"  MISSED on {name}" for name, same in agreed.items() if not same)
-            print(f"the same {what}: {sum(agreed.values())} of {len(agreed)}{missed}")
+            print(f"{what}: {sum(agreed.values())} of {len(agreed)}{missed}")
 
 
 if __name__ == "__main__":

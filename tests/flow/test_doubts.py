@@ -62,3 +62,17 @@ def test_a_pipeline_behind_a_full_pool_stays_blocked_once_its_source_has_run_dry
     scenario = parse({"pools": pools, "pipelines": lines})
     flow, records = (run(scenario, engine, 1).phases["stuck.load"].blocked.mean for engine in ("flow", "records"))
     assert (flow, records) == approx((1, 1), abs=0.001)
+
+
+@pytest.mark.parametrize("engine", ["records", "flow"])
+@pytest.mark.parametrize(("waits_for", "finish"), [("stuck", None), ("drain", 100)])
+def test_a_pipeline_behind_a_full_pool_does_not_end_until_there_is_room(engine, waits_for, finish):
+    pools = {"in": {"records": 100_000}, "full": {"capacity": 20}, "out": {}}
+    lines = {
+        "stuck": {"from": "in", "to": "full", "load": constant("1ms")},
+        "drain": {"from": "in", "to": "out", "load": constant("1ms")},
+        "late": {"from": "full", "to": "out", "load": constant("1ms"), "after": [waits_for]},
+    }
+    result = run(parse({"pools": pools, "pipelines": lines}), engine, 1)
+    assert (result.finish_time and result.finish_time.mean) == (finish and approx(finish, rel=0.001))
+    assert ("full" in result.stalled) == (finish is None)

@@ -63,3 +63,9 @@ def activity(
         uses = np.where(network.use_counts_threads, busy[network.use_phase], flow[network.use_phase])
         used = np.minimum(network.limits.sum(network.uses.sum(uses)), given.allowed)
     return Activity(busy, blocked, used, effort, shut_in)
+
+
+def share_with_work(network: Network, doing: Activity, stranded: Flags) -> Array:
+    """The share of the time that each pipeline holds a record: as one server, or as many that seldom queue."""
+    at_work = network.pipelines.sum(network.phases.sum(doing.busy))
+    return np.maximum(network.pipelines.max(np.maximum(doing.effort, stranded)), -np.expm1(-at_work)).clip(0, 1)

@@ -106,7 +106,7 @@ class _Bounds:
         if network.has_shared_door:
             weight = given.give_weight * gain
             level = _fair_level(network.doors, claims[network.loaders] * gain, weight, accepted)
-            most = given.give_weight * network.doors.spread(level)
+            most = given.give_weight * network.doors.spread(np.where(accepted > 0, level, 0))
         else:
             most = network.doors.spread(accepted) / gain
         room[network.loaders] = np.where(gain > 0, most, np.inf)

@@ -34,6 +34,7 @@ def _at_best(lanes: Lanes) -> Rates:
         released, opened = open_gates(network, will_end, over)
         drains = network.readers.spread(network.readers.sum(rates.rate)) > 0
         idle = ~network.readers.spread(given.waiting) & network.out_of.spread(over)
+        idle &= ~lanes.shut_in | (rates.room > 0)
         ending = will_end | (finite & released & (drains | idle))
         if np.array_equal(ending, will_end) and not (opened & ~is_open).any():
             return rates

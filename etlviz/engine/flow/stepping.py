@@ -10,7 +10,7 @@ import numpy as np
 
 from etlviz.engine.estimate import Array
 from etlviz.engine.flow import work
-from etlviz.engine.flow.activity import Activity, activity
+from etlviz.engine.flow.activity import activity, share_with_work
 from etlviz.engine.flow.breakdowns import Breakdowns, is_fallible
 from etlviz.engine.flow.buffers import Buffers
 from etlviz.engine.flow.calendar import Calendar
@@ -46,7 +46,7 @@ class Lanes:
         self._last_planned = np.array([calendar.last_planned for calendar in calendars])
         self._even = even_weights(network, self.settings.gain)
         self._if_mended = Solver(network, len(lanes))
-        self._shut_in = self._holding = self._stranded = np.zeros(self.last_rates.shape, bool)
+        self.shut_in = self._holding = self._stranded = np.zeros(self.last_rates.shape, bool)
         self._steps = 0
 
     def run(self, report: Callable[[int], None]) -> None:
@@ -73,15 +73,16 @@ class Lanes:
         given = self.conditions(settings.speed * running * (endings.open & self.is_active), settings.arrivals)
         self.rates = self.knots.solve(given, lambda rates: buffers.time_to_bound(self._slopes(rates)))
         self.last_rates = np.where(self.is_active, self.rates.rate, self.last_rates)
-        doing = activity(network, settings, given, self.rates, running, endings.open, self.knots.blocked, self._shut_in)
-        self._shut_in = doing.shut_in
-        self._holding = doing.effort > HOLDS_RECORDS
+        doing = activity(network, settings, given, self.rates, running, endings.open, self.knots.blocked, self.shut_in)
+        is_let_out = (self.shut_in & ~doing.shut_in & ~self._has_backlog).any(axis=0)  # so it may end at once
+        self.shut_in, self._holding = doing.shut_in, doing.effort > HOLDS_RECORDS
         slope = self._slopes(self.rates)
 
         wait = buffers.time_to_bound(slope)
         if self.breakdowns:
-            wait = np.minimum(wait, self.breakdowns.set_pace(self._has_work(self.rates, doing), settings.in_outage))
-        next_end = endings.next_end
+            has_work = share_with_work(network, doing, self._stranded)
+            wait = np.minimum(wait, self.breakdowns.set_pace(has_work, settings.in_outage))
+        next_end = np.where(is_let_out, self.now, endings.next_end)
         mark = np.minimum(np.where(self.now < self._warmup, self._warmup, self._end), settings.next_change)
         mark = np.minimum(np.minimum(mark, self._end), next_end)
         self._stop_the_stalled(next_end)
@@ -117,9 +118,9 @@ class Lanes:
         """Let happen what is due, and close the lanes that are over."""
         ledger, was_active = self.ledger, self.is_active
         self.settings.advance(np.where(was_active & (self.now < self._end), self.now, -1))
-        # A rival can empty the pool of a stage that is down, but the records in its hands have to wait for it.
+        # A rival can empty the pool of a stage that is down or shut in, but the records in its hands have to wait.
         self._stranded = (self._running() == 0) & (self._stranded | (self._holding & self._has_backlog))
-        if self.endings.review(self.now, ledger.now.taken, self._stranded):
+        if self.endings.review(self.now, ledger.now.taken, self._stranded | self.shut_in):
             queues = self._queues()  # they jump when a join closes or a target's lookup opens
             ledger.keep(self._steps, was_active & (queues != ledger.now.queue).any(axis=0), was_active)
             ledger.move_queues(np.zeros_like(self.now), queues, self.buffers.level)
@@ -139,10 +140,3 @@ class Lanes:
                 still &= ~self._if_mended.solve(self.conditions(mended, self.settings.arrivals)).rate.any(axis=0)
             self.ledger.keep(self._steps, still, still)
             self.is_active = self.is_active & ~still
-
-    def _has_work(self, rates: Rates, doing: Activity) -> Array:
-        """The share of the time that each pipeline holds a record: as one server, or as many that seldom queue."""
-        network = self.network
-        at_work = network.pipelines.sum(network.phases.sum(doing.busy))
-        effort = network.pipelines.max(np.maximum(doing.effort, self._stranded))
-        return np.maximum(effort, -np.expm1(-at_work)).clip(0, 1)
