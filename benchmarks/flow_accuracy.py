@@ -112,7 +112,8 @@ def same_bottleneck(flow: Result, records: Result) -> bool | None:
 
 
 def _print_summary(found: dict[str, dict[str, float]]) -> None:
-    print(f"{'':14}{'chains':>7}{'median':>8}{'95%':>8}{'worst':>8}{'target':>8}{'over it':>9}{'in intervals':>14}  worst chain")
+    head = f"{'':14}{'chains':>7}{'median':>8}{'95%':>8}{'worst':>8}{'target':>8}{'over it':>9}{'in intervals':>14}"
+    print(f"{head}  worst chain")
     for figure, (target, allowed) in FIGURES.items():
         gaps = {name: gap for name, own in found.items() if not math.isnan(gap := own.get(figure, math.nan))}
         if gaps:
