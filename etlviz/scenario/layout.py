@@ -12,7 +12,7 @@ import numpy as np
 from scipy.optimize import isotonic_regression
 
 from etlviz import pacing
-from etlviz.scenario.graph import waiting_graph
+from etlviz.scenario.graph import waiting_graph, wiring
 from etlviz.scenario.schema import Scenario
 
 Point = tuple[float, float]
@@ -54,7 +54,7 @@ class _Layers:
         for name, line in lines.items():
             into = scenario.pools[line.target]
             self.graph.add_edge(line.source, line.target, aside=into.merge == "lookup" and into.main != name)
-        order = [name for kind, name in nx.topological_sort(waiting_graph(scenario)) if kind == "pool"]
+        order = wiring(scenario).order
         self.depth = _longest_paths(self.graph, order)
         self.height = _longest_paths(self.graph.reverse(copy=False), order[::-1])
         self.column = _columns(scenario, self.graph, order)

@@ -16,10 +16,6 @@ def offer(label: str, changes: Mapping[Path, Any], *, key: str, primary: bool = 
     st.button(text.plain(label), key=key, type=kind, on_click=state.current().edit, args=(changes,))  # type: ignore[arg-type]
 
 
-def subheading(words: str) -> None:
-    text.say(words, "subheading")
-
-
 def show_rows(rows: list[dict[str, str]], *, key: str) -> None:
     """A table whose cells may have a second line, such as an interval, which is shown quietly."""
     if rows:

@@ -63,10 +63,10 @@ class Buffers:
         readings[network.join_gauges] += values[network.gauge_unmatched]
         return readings
 
-    def full(self, closed_joins: Flags | None) -> Flags:
+    def full(self, closed_joins: Flags) -> Flags:
         """A join that has closed takes whatever comes, and drops it."""
         full = self._gauges(self.level) >= self._brim * (1 - ROUNDING)
-        return full if closed_joins is None else full & ~closed_joins[self._network.gauge_node]
+        return full & ~closed_joins[self._network.gauge_node]
 
     def queues(self) -> Array:
         """Each node's longest backlog plus its longest unmatched input."""

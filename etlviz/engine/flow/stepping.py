@@ -58,18 +58,18 @@ class Lanes:
 
     def conditions(self, ceiling: Array, arrivals: Array) -> Conditions:
         settings, buffers = self.settings, self.buffers
-        closed_joins = self.endings.closed_joins if len(self.network.join_gauges) else None
         return Conditions(
-            ceiling, settings.gain, arrivals, buffers.share, buffers.waiting, buffers.full(closed_joins),
+            ceiling, settings.gain, arrivals, buffers.share, buffers.waiting, buffers.full(self.endings.closed_joins),
             settings.cost, settings.allowed, *self._even, settings.limit_weight,
         )  # fmt: skip
 
     def _step(self) -> bool:
         network, settings, buffers, endings = self.network, self.settings, self.buffers, self.endings
-        self._note_the_moment()
+        settings.advance(np.where(self.is_active & (self.now < self._end), self.now, -1))
+        running = self._running()
+        self._note_the_moment(running)
         if not self.is_active.any():
             return False
-        running = self._running()
         given = self.conditions(settings.speed * running * (endings.open & self.is_active), settings.arrivals)
         self.rates = self.knots.solve(given, lambda rates: buffers.time_to_bound(self._slopes(rates)))
         self.last_rates = np.where(self.is_active, self.rates.rate, self.last_rates)
@@ -114,12 +114,11 @@ class Lanes:
     def _queues(self) -> Array:
         return self.buffers.queues() + self.ledger.now.entered * self.endings.keeping_back
 
-    def _note_the_moment(self) -> None:
-        """Let happen what is due, and close the lanes that are over."""
+    def _note_the_moment(self, running: Array) -> None:
+        """End what has run out, and close the lanes that are over."""
         ledger, was_active = self.ledger, self.is_active
-        self.settings.advance(np.where(was_active & (self.now < self._end), self.now, -1))
         # A rival can empty the pool of a stage that is down or shut in, but the records in its hands have to wait.
-        self._stranded = (self._running() == 0) & (self._stranded | (self._holding & self._has_backlog))
+        self._stranded = (running == 0) & (self._stranded | (self._holding & self._has_backlog))
         if self.endings.review(self.now, ledger.now.taken, self._stranded | self.shut_in):
             queues = self._queues()  # they jump when a join closes or a target's lookup opens
             ledger.keep(self._steps, was_active & (queues != ledger.now.queue).any(axis=0), was_active)

@@ -9,7 +9,7 @@ from etlviz.charts import reliability as charts
 from etlviz.scenario import Scenario
 from etlviz.ui import controls, forms, live, state, studies, text
 from etlviz.ui.chart import show_chart
-from etlviz.ui.offers import offer, show_rows, subheading
+from etlviz.ui.offers import offer, show_rows
 
 _MORE_EFFORT = 5
 _WIDE = 0.05
@@ -76,7 +76,7 @@ def _show_chances(study: Reliability, tighten_key: str | None) -> None:
 
 def _show_catching_up(essence: Scenario) -> None:
     if any(line.outages for line in essence.pipelines.values()):
-        subheading("After the planned outage")
+        text.say("After the planned outage", "subheading")
         with studies.latest("catch-up", "Timing the catch-up", catching_up.catch_up, essence) as found:
             if found:
                 text.say(found.text)
@@ -85,7 +85,7 @@ def _show_catching_up(essence: Scenario) -> None:
 def _show_recovery(scenario: Scenario, essence: Scenario) -> None:
     if not any(line.failures or line.recovery_points for line in scenario.pipelines.values()):
         return
-    subheading("Would recovery points pay off?")
+    text.say("Would recovery points pay off?", "subheading")
     if not recovery.candidates(scenario):
         text.say("No: every pipeline carries on where it stopped. They help once Resume is set to restart.")
         return
@@ -102,7 +102,7 @@ def _show_recovery(scenario: Scenario, essence: Scenario) -> None:
 
 def _show_tables(study: Reliability) -> None:
     for place, (title, rows) in enumerate(reliability_table.tables(study).items()):
-        subheading(title)
+        text.say(title, "subheading")
         show_rows(rows, key=f"failures-{place}")
     text.say(reliability_table.method(study), "note")
     if not reliability.peak_storage(study.result):

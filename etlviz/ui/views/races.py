@@ -9,7 +9,7 @@ from etlviz.scenario import Scenario, presets, spec
 from etlviz.scenario.races import Races
 from etlviz.ui import forms, live, state, studies, text
 from etlviz.ui.chart import show_chart
-from etlviz.ui.offers import offer, show_rows, subheading
+from etlviz.ui.offers import offer, show_rows
 
 
 def show() -> None:
@@ -60,7 +60,7 @@ def _pick(key: str) -> None:
 
 
 def _show_settings(scenario: Scenario) -> None:
-    subheading("Settings")
+    text.say("Settings", "subheading")
     left, right = st.columns(2, gap="large")
     with left:
         for key in ("child", "parent"):

@@ -11,7 +11,7 @@ from etlviz.charts import tracers as charts
 from etlviz.scenario import Scenario, bounds
 from etlviz.ui import forms, live, state, studies, text
 from etlviz.ui.chart import show_chart
-from etlviz.ui.offers import offer, show_rows, subheading
+from etlviz.ui.offers import offer, show_rows
 
 _ROW_HEIGHT = 26
 
@@ -57,7 +57,7 @@ def _chosen(found: Watch) -> int:
 
 
 def _show_journeys(found: Watch) -> None:
-    subheading("One record's journey")
+    text.say("One record's journey", "subheading")
     if not found.journeys:
         text.say("No tracer set out in this run. Follow more records.", "warning")
         return
@@ -80,7 +80,7 @@ def _show_journeys(found: Watch) -> None:
 
 
 def _show_monitor(scenario: Scenario, found: Watch) -> None:
-    subheading("The silence monitor")
+    text.say("The silence monitor", "subheading")
     text.say(tracers_table.summary(found), "warning" if found.false_alarms else "body")
     if not mishaps.can_stop(scenario):
         text.say("Nothing fails in this chain. Use Break this now on the graph to see a real alarm.", "note")
@@ -93,7 +93,7 @@ def _show_monitor(scenario: Scenario, found: Watch) -> None:
     show_chart(charts.silence(found, target), key="tracers-silence", height=230)
     with st.container():
         show_rows(tracers_table.alarms(found), key="tracers-alarms")
-    subheading("Choosing n and the window")
+    text.say("Choosing n and the window", "subheading")
     show_chart(charts.windows(found), key="tracers-windows", height=220)
     show_rows(tracers_table.choices(found), key="tracers-choices")
     text.say("These are of one run. Leave a margin, or try other runs.", "note")
